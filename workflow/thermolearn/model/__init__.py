@@ -1,0 +1,1 @@
+"""What every layer shares: algorithms, schedules, parameters, information measures, keys and seeds."""

@@ -1,0 +1,29 @@
+"""The errors that users see as a short message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class ThermolearnError(Exception):
+    """A failure whose message says what happened and what to do."""
+
+
+class InputError(ThermolearnError, ValueError):
+    """An argument, config value or input file that cannot be used."""
+
+
+class StoreError(ThermolearnError):
+    """A results folder that cannot be read or written."""
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value) if isinstance(value, str) else str(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """The remedy for a word that is not among the choices."""
+    spelt = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(str(word).lower(), spelt, n=1)
+    return f"Did you mean {spelt[close[0]]!r}?" if close else f"Choose from: {', '.join(spelt.values())}."

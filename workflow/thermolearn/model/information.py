@@ -1,0 +1,46 @@
+"""Information measures in nats, in forms that keep their precision where they vanish."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr, xlog1py
+
+
+def binary_entropy(p: ArrayLike) -> np.ndarray:
+    """S(p) = −p ln p − (1 − p) ln(1 − p)."""
+    p = np.asarray(p, float)
+    return entr(p) - xlog1py(1 - p, -p)
+
+
+def label_information(margin: ArrayLike) -> np.ndarray:
+    """I(σ_T:σ) = ln 2 − S(ε), eq. (16), from margin = 1 − 2ε. It falls as margin²/2 near chance."""
+    m = np.abs(np.asarray(margin, float))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        near_chance = m * np.arctanh(m) + 0.5 * np.log1p(-m * m)
+    return np.where(m < 0.5, near_chance, np.log(2) - binary_entropy((1 - m) / 2))
+
+
+def generalisation_error(rho: ArrayLike) -> np.ndarray:
+    """ε = arccos(ρ)/π, eq. (44)."""
+    return np.arccos(rho) / np.pi
+
+
+def information(rho: ArrayLike) -> np.ndarray:
+    """I(σ_T:σ) of a student whose overlap with the teacher is ρ."""
+    return label_information(2 / np.pi * np.arcsin(rho))
+
+
+def weight_information(rho: ArrayLike) -> np.ndarray:
+    """I_G = −½ ln(1 − ρ²), between a weight and its teacher's if the two are jointly Gaussian."""
+    with np.errstate(divide="ignore"):
+        return -0.5 * np.log1p(-np.square(rho))
+
+
+def quench_ceiling(rho: ArrayLike) -> np.ndarray:
+    """η*(ρ), the highest efficiency of a completed quench that ends at overlap ρ > 0."""
+    square = np.square(rho)
+    return information(rho) / (weight_information(rho) + square / (2 * (1 - square)))
+
+
+def slow_ceiling(rho: ArrayLike) -> np.ndarray:
+    """I/I_G, eq. (48): the efficiency of an infinitely slow ramp that ends at overlap ρ > 0."""
+    return information(rho) / weight_information(rho)

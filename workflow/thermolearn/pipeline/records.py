@@ -1,0 +1,96 @@
+"""What a kind of study declares: stages that compute cells, tables that gather them, and figures.
+
+Functions are named as "module:function", so that planning imports no science and no plotting.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from thermolearn.model.fingerprint import fingerprint
+from thermolearn.model.keys import digest
+from thermolearn.model.parameter import Parameter
+
+
+def load(reference: str) -> Callable[..., Any]:
+    module, _, name = reference.partition(":")
+    return getattr(import_module(module), name)
+
+
+def code_of(*references: str) -> str:
+    return fingerprint(*sorted({reference.partition(":")[0] for reference in references}))
+
+
+def arguments(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One computation over cells, and one Snakemake rule.
+
+    `function` is called with a list for each parameter and with the table's settings. It returns a
+    dataset with those parameters as dimensions. A variable may lack some of them, and may have inner
+    dimensions whose length depends on the settings alone. No cell may depend on its neighbours.
+
+    `seconds` and `megabytes` estimate one cell's time and working memory. Their arguments name the
+    parameters and settings that matter, as in `lambda n, t: 1e-10 * n * n * max(t)`.
+
+    A stage with an `upstream` has the same parameters and settings, and also gets that stage's
+    dataset as the argument `upstream`.
+    """
+
+    name: str
+    function: str
+    parameters: tuple[Parameter, ...]
+    seconds: Callable[..., float]
+    megabytes: Callable[..., float] = lambda: 0.0
+    upstream: "Stage | None" = None
+
+    @property
+    def chain(self) -> tuple["Stage", ...]:
+        """The stages that lead to this one, first to last."""
+        return (*self.upstream.chain, self) if self.upstream else (self,)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([[stage.function, code_of(stage.function)] for stage in self.chain], 12)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A study's file `name`.nc: one stage's cells over a grid.
+
+    `axes` maps a parameter's name to a value or to a tuple, which makes a dimension; a parameter left
+    out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`.
+    Each function in `finish` takes the gathered dataset and returns the one to store.
+    """
+
+    name: str
+    stage: Stage
+    axes: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    finish: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A study's file `name`.nc that is quick to make from earlier ones: `function(*tables, **options)`."""
+
+    name: str
+    function: str
+    tables: tuple[str, ...]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`function(*tables, **options)` returns a Matplotlib figure. The caption is plain text."""
+
+    name: str
+    function: str
+    tables: tuple[str, ...]
+    caption: str
+    options: Mapping[str, Any] = field(default_factory=dict)
