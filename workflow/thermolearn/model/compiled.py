@@ -14,7 +14,6 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.errors import NumbaError
 from numba.extending import intrinsic
 
 from thermolearn.model import formula, schedule
@@ -71,7 +70,7 @@ def _function_address(algorithm: Algorithm) -> int:
         if algorithm.reads_Q:
             return _address(lambda z, Q, c: 1.0 * fast(z, Q))
         return _address(lambda z, Q, c: 1.0 * fast(z))
-    except (NumbaError, TypeError):
+    except Exception:  # Numba fails in many ways on what it cannot compile
         pass
 
     def interpreted(z: float, Q: float, constants: int) -> float:
