@@ -1,0 +1,1 @@
+"""Simulations of the Langevin dynamics."""

@@ -1,0 +1,120 @@
+"""Random bits and normal numbers, many at a time: eight lanes of SFC64 and a Box–Muller transform.
+
+The transform uses + − × ÷ and √ alone, which every processor rounds alike.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from thermolearn.simulation.lanes import (
+    inlined,
+    kernel,
+    load,
+    signed_to_float,
+    sqrt,
+    store,
+    view,
+    zeros,
+)
+
+LANES = 8
+BATCH = 32  # normals are made in multiples of this
+_PAIRS = BATCH // 2
+_POOL = 256
+_WARM_UP = 12  # rounds that SFC64 discards after seeding
+_SQRT_HALF = 0x3F3504F3  # as the bits of a float32
+_LN_2 = 0.6931471805599453
+
+STREAM = np.dtype([("state", "u8", (4, LANES)), ("pool", "f4", _POOL), ("left", "i8")], align=True)
+
+
+def seeded(seed: np.random.SeedSequence) -> Any:
+    """A stream whose lanes are seeded as NumPy seeds its SFC64."""
+    stream = zeros(1, STREAM)[0]
+    stream["state"][:3] = seed.generate_state(3 * LANES, np.uint64).reshape(LANES, 3).T
+    stream["state"][3] = 1
+    fill_bits(stream, np.empty(2 * LANES * _WARM_UP, np.uint32))
+    return stream
+
+
+@kernel
+def fill_bits(stream: Any, out: np.ndarray) -> None:
+    """Fill an array of uint32 whose size is a multiple of 16."""
+    state = stream.state
+    a, b, c, count = (
+        load(state, 0, LANES),
+        load(state, 1, LANES),
+        load(state, 2, LANES),
+        load(state, 3, LANES),
+    )
+    for i in range(0, out.size, 2 * LANES):
+        result = a + b + count
+        a, b, c, count = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + result, count + 1
+        store(out, i, result)
+    store(state, 0, a)
+    store(state, 1, b)
+    store(state, 2, c)
+    store(state, 3, count)
+
+
+@kernel
+def box_muller(words: np.ndarray) -> None:
+    """Replace random uint32 by the bits of normal float32, in pairs.
+
+    Of a pair's 64 bits, 39 make the radius, which reaches 7.4, and 25 the angle.
+    """
+    for i in range(0, words.size, BATCH):
+        first, second = load(words, i, _PAIRS), load(words, i + _PAIRS, _PAIRS)
+        # The radius is √(−2 ln u), with u = 2^exponent · m and m between √½ and √2.
+        scaled = signed_to_float(first & 0x7FFFFFFF) + signed_to_float(((second & 0xFF) << 1) | 1) * (1 / 512)
+        shifted = view(scaled, np.uint32) + ((128 << 23) - _SQRT_HALF)
+        minus_exponent = signed_to_float(128 + 31 - (shifted >> 23))
+        m = view((shifted & 0x7FFFFF) + _SQRT_HALF, np.float32)
+        q = (m - 1) / (m + 1)
+        q2 = q * q
+        twice_log_m = q * (4 + q2 * (4 / 3 + q2 * (4 / 5 + q2 * (4 / 7 + q2 * (4 / 9)))))
+        radius = sqrt(minus_exponent * (2 * _LN_2) - twice_log_m)
+        # The angle is 2φ with |φ| < π/4, and a sign bit mirrors it into the other half of the circle.
+        phi = signed_to_float((second & 0xFFFFFF00) | 0x80) * (math.pi / 4 / 0x80000000)
+        phi2 = phi * phi
+        sin = phi * (1 + phi2 * (-1 / 6 + phi2 * (1 / 120 + phi2 * (-1 / 5040 + phi2 * (1 / 362880)))))
+        sin2 = sin * sin
+        cos2 = 1 - sin2
+        store(words, i, view(radius * (cos2 - sin2), np.uint32) ^ (first & 0x80000000))
+        store(words, i + _PAIRS, (radius + radius) * (sin * sqrt(cos2)))
+
+
+@kernel
+def fill_normals(stream: Any, out: np.ndarray) -> None:
+    """Fill an array of float32 whose size is a multiple of BATCH."""
+    words = out.view(np.uint32)
+    fill_bits(stream, words)
+    box_muller(words)
+
+
+@inlined
+def normal(stream: Any) -> float:
+    if stream.left == 0:
+        fill_normals(stream, stream.pool[:])
+        stream.left = _POOL
+    stream.left -= 1
+    return np.float64(stream.pool[stream.left])
+
+
+@kernel
+def chi_square(stream: Any, degrees: int) -> float:
+    """The sum of so many squared normals (0 for none), by Marsaglia and Tsang's method for Γ variates."""
+    if degrees < 2:
+        x = normal(stream)
+        return x * x if degrees == 1 else 0.0
+    d = degrees / 2 - 1 / 3
+    slope = 1 / math.sqrt(9 * d)
+    while True:
+        x, first, second = normal(stream), normal(stream), normal(stream)
+        log_uniform = -(first * first + second * second) / 2
+        root = 1 + slope * x
+        v = root * root * root
+        if v > 0 and log_uniform < x * x / 2 + d * (1 - v + math.log(v)):
+            return 2 * d * v
