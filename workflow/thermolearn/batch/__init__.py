@@ -1,0 +1,1 @@
+"""Batch learning on a stored set of samples: Appendix D of Goldt & Seifert."""

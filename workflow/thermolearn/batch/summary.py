@@ -1,0 +1,85 @@
+"""Means over the runs of a batch simulation, and the closed form of a Hebbian quench."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from scipy.special import ndtr, owens_t
+
+from thermolearn.model.information import generalisation_error, information, label_information
+from thermolearn.model.sweep import Variable
+
+PER_RUN = {
+    "Q": Variable("mean square weight"),
+    "R": Variable("overlap of weights and teacher"),
+    "error": Variable("generalisation error"),
+    "training_error": Variable("share of the stored samples that are misclassified"),
+    "entropy_change": Variable("change in a Gaussian weight's Shannon entropy", "nats"),
+    "heat": Variable("total heat per weight since t = 0", "k_B T"),
+}
+OF_MEANS = {
+    "information": Variable("information between true and predicted label", "nats"),
+    "cost": Variable("entropy change plus heat, per weight", "nats"),
+    "efficiency": Variable("efficiency of learning"),
+}
+STATUS = Variable("ok, coarse or runaway")
+
+
+def hebbian(k: Any, nu: Any, alpha: Any, t: Any) -> dict[str, Any]:
+    """A Hebbian quench as N → ∞. The force is constant, so each weight is an Ornstein–Uhlenbeck process."""
+    shift = -nu * np.expm1(-k * t) / k
+    square = 2 / np.pi + 1 / alpha  # of the force per weight, over ν²
+    R, Q = np.sqrt(2 / np.pi) * shift, 1 / k + square * shift**2
+    # A stored sample's field is that of a fresh one, which is skew normal, plus its own term in the force.
+    own = shift / (alpha * np.sqrt(Q))
+    values = {
+        "Q": Q,
+        "R": R,
+        "error": generalisation_error(R / np.sqrt(Q)),
+        "training_error": ndtr(-own) - 2 * owens_t(own, R / np.sqrt(Q - R * R)),
+        "entropy_change": np.log1p(k * square * shift**2) / 2,
+        "heat": -square * nu**2 * np.expm1(-2 * k * t) / (2 * k),
+        "information": xr.apply_ufunc(information, R / np.sqrt(Q)),
+    }
+    cost = values["entropy_change"] + values["heat"]
+    return values | {"cost": cost, "efficiency": values["information"] / (cost + (cost == 0))}
+
+
+def means(runs: xr.Dataset) -> xr.Dataset:
+    """Means with their standard errors, `*_se`, which are NaN for a single run.
+
+    The information is that of the mean error, since a run's own is biased by O(1/N). Its error and the
+    efficiency's are propagated to first order, run by run, which keeps their correlations.
+    """
+    samples = {name: runs[name] for name in PER_RUN} | {"cost": runs.entropy_change + runs.heat}
+    mean = {name: sample.mean("run", skipna=False) for name, sample in samples.items()}
+    margin, cost = 1 - 2 * mean["error"], mean["cost"].where(mean["cost"] != 0)
+    mean["information"] = xr.apply_ufunc(label_information, margin)
+    mean["efficiency"] = (mean["information"] / cost).where(mean["cost"] != 0, 0)
+    summary = xr.Dataset()
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one run, or no error at all
+        samples["information"] = -2 * np.arctanh(margin) * runs.error
+        change = samples["information"] - mean["efficiency"] * samples["cost"]
+        samples["efficiency"] = (change / cost).where(mean["cost"] != 0, 0).transpose(*runs.error.dims)
+        for name, one in (PER_RUN | OF_MEANS).items():
+            error = samples[name].std("run", ddof=1, skipna=False) / np.sqrt(runs.sizes["run"])
+            summary[name] = mean[name].assign_attrs(one.attrs)
+            summary[f"{name}_se"] = error.transpose(*mean[name].dims).assign_attrs(
+                long_name=f"standard error of: {one.long_name}", units=one.units
+            )
+    runaway, coarse = ((runs.status == word).any("run") for word in ("runaway", "coarse"))
+    status = xr.where(runaway, "runaway", xr.where(coarse, "coarse", "ok"))
+    return summary.assign(status=status.astype(object).assign_attrs(STATUS.attrs))
+
+
+def summarise(runs: xr.Dataset, exact: bool) -> xr.Dataset:
+    """The means and, if `exact`, the Hebbian quench's closed form at the same points as `hebbian_*`."""
+    summary = means(runs)
+    if exact:
+        for name, value in hebbian(runs.k, runs.nu, runs.alpha, runs.t).items():
+            one = (PER_RUN | OF_MEANS)[name]
+            attrs = {"long_name": f"{one.long_name}, of a Hebbian quench as N → ∞", "units": one.units}
+            ordered = value.transpose(*summary.error.dims, missing_dims="ignore")
+            summary[f"hebbian_{name}"] = ordered.assign_attrs(attrs)
+    return summary

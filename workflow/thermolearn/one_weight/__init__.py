@@ -1,0 +1,1 @@
+"""A neuron with a single weight: Sec. V of Goldt & Seifert."""
