@@ -121,6 +121,8 @@ def read_algorithm(given: Any) -> Algorithm:
         return resolve(given)
     check_keys(given, ("name", "formula"), ("parameters",))
     name, parameters = check_name("the algorithm's name", given["name"]), given.get("parameters", {})
+    if name[0] in "=+-@":
+        raise InputError(f"the algorithm's name {name!r} would be a formula in a spreadsheet. Rename it.")
     if name.lower() in NAMED:
         raise InputError(f"the algorithm's name {name!r} belongs to a built-in one. Rename it.")
     if not isinstance(parameters, Mapping) or {"name", "formula"} & set(parameters):

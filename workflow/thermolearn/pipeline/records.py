@@ -4,14 +4,15 @@ Functions are named as "module:function", so that planning imports no science an
 """
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 from thermolearn.model.fingerprint import fingerprint
 from thermolearn.model.keys import digest
-from thermolearn.model.parameter import Parameter
+from thermolearn.model.parameter import Axis, Parameter
 
 
 def load(reference: str) -> Callable[..., Any]:
@@ -21,6 +22,10 @@ def load(reference: str) -> Callable[..., Any]:
 
 def code_of(*references: str) -> str:
     return fingerprint(*sorted({reference.partition(":")[0] for reference in references}))
+
+
+def chain_fingerprint(functions: Sequence[str]) -> str:
+    return digest([[function, code_of(function)] for function in functions], 12)
 
 
 def arguments(function: Callable[..., Any]) -> list[str]:
@@ -54,9 +59,13 @@ class Stage:
         """The stages that lead to this one, first to last."""
         return (*self.upstream.chain, self) if self.upstream else (self,)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return digest([[stage.function, code_of(stage.function)] for stage in self.chain], 12)
+        return chain_fingerprint([stage.function for stage in self.chain])
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {p.name: p.default for p in self.parameters if p.default is not None}
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,22 @@ class Table:
     axes: Mapping[str, Any]
     settings: Mapping[str, Any] = field(default_factory=dict)
     finish: tuple[str, ...] = ()
+
+    @cached_property
+    def grid(self) -> dict[Parameter, Axis]:
+        """The axis of each of the stage's parameters, with algorithms written as their keys."""
+        if unknown := set(self.axes) - {p.name for p in self.stage.parameters}:
+            raise TypeError(f"the stage {self.stage.name} has no parameter {unknown.pop()}")
+        axes = {p: p.axis(self.axes.get(p.name, p.default)) for p in self.stage.parameters}
+        return {
+            p: replace(axis, values=tuple(getattr(value, "key", value) for value in axis.values))
+            for p, axis in axes.items()
+        }
+
+    @property
+    def length(self) -> int:
+        """About how many values a variable has in one cell: the length of the longest setting."""
+        return max([1, *(len(v) for v in self.settings.values() if isinstance(v, list | tuple))])
 
 
 @dataclass(frozen=True)

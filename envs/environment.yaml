@@ -1,0 +1,20 @@
+# What jobs need under `--sdm conda`. They load thermolearn itself from the installation that planned them.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - filelock >=3.16
+  - jinja2 >=3.1
+  - matplotlib-base >=3.9
+  - netcdf4 >=1.7
+  - numba >=0.61
+  - numpy >=2.0
+  - pandas >=2.2
+  - platformdirs >=4
+  - plotly >=6
+  - scipy >=1.15
+  - seaborn-base >=0.13
+  - threadpoolctl >=3.5
+  - tqdm >=4.66
+  - xarray >=2025.1

@@ -1,0 +1,4 @@
+# Snakemake reads this profile unasked, and its keys override any other, so it stays short.
+scheduler: greedy # the default solver stalls on thousands of jobs
+rerun-incomplete: true
+nolock: true # thermolearn locks the results folder itself, with a lock that dies with its process

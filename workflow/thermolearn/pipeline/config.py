@@ -1,0 +1,123 @@
+"""The checked config: the defaults, a user's files over them, and command-line overrides over both."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field, ValidationError
+
+from thermolearn.model.errors import InputError, shown, suggestion
+from thermolearn.model.online import SEED
+from thermolearn.model.parameter import check_size
+from thermolearn.pipeline import config_file
+from thermolearn.pipeline.fields import Checked, check_name, one
+from thermolearn.pipeline.kinds import kinds
+from thermolearn.pipeline.layout import RESERVED_NAMES, workflow_folder
+from thermolearn.pipeline.records import Derived, Figure, Table
+from thermolearn.pipeline.study import Section, Study
+
+MAX_STUDIES = 200
+S = TypeVar("S", bound=Section)
+
+
+def check_results(given: Any) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | int | float | Path) or not str(given).strip():
+        raise InputError(f"results = {shown(given)} is not a folder. Name one, such as 'results'.")
+    if "{" in str(given) or "}" in str(given) or not str(given).isprintable():
+        raise InputError(f"results = {shown(given)} has a brace or a control character. Choose another path.")
+    try:
+        return str(Path(str(given)).expanduser())
+    except RuntimeError:
+        raise InputError(f"results = {shown(given)} names no home folder. Write the full path.") from None
+
+
+class Top(Section):
+    """The keys at the top of a config."""
+
+    results: Annotated[str, Checked(check_results, "a path", {"type": "string"})] = Field(
+        "results", description="The output folder, relative to where the run starts."
+    )
+    seed: Annotated[int, one(SEED)] = Field(1, description="The seed of every random number.")
+    studies: dict[str, Any] = Field(description="The studies by name. Each gets a folder of that name.")
+
+
+@dataclass(frozen=True)
+class Order:
+    """One study, with the tables and figures that it asks for."""
+
+    study: Study
+    tables: tuple[Table | Derived, ...]
+    figures: tuple[Figure, ...]
+
+
+@dataclass(frozen=True)
+class Config:
+    results: str
+    seed: int
+    studies: Mapping[str, Order]
+
+
+def merged(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The config as written. Files that have `studies` replace the default studies."""
+    written: dict[str, Any] = {}
+    for file in files:
+        written = config_file.overlay(written, config_file.read(file))
+    if "studies" not in written:
+        written = config_file.overlay(config_file.read(workflow_folder() / "config/config.yaml"), written)
+    return config_file.overlay(written, overrides)
+
+
+def load(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Config:
+    return check(merged(files, overrides or {}), [file.parent for file in files])
+
+
+def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
+    """`folders` are searched, before the working directory, for files that a study names."""
+    top = _validated(Top, written, "config", {})
+    if not 0 < len(top.studies) <= MAX_STUDIES:
+        raise InputError(f"config: studies has {len(top.studies)} entries. Give 1 to {MAX_STUDIES}.")
+    context = {"folders": [*reversed(folders), Path.cwd()]}
+    taken = {name.casefold(): f"the pipeline's own {name!r}" for name in RESERVED_NAMES}
+    studies = {}
+    for name, keys in top.studies.items():
+        if other := taken.get(check_name("the study's name", name).casefold()):
+            raise InputError(f"the study's name {name!r} collides with {other}. Rename it.")
+        taken[name.casefold()] = f"the study {name!r}"
+        studies[name] = _order(f"studies.{name}", keys, top.seed, context)
+    return Config(top.results, top.seed, studies)
+
+
+def _order(place: str, keys: Any, seed: int, context: Mapping[str, Any]) -> Order:
+    if not isinstance(keys, Mapping):
+        raise InputError(f"{place} = {shown(keys)} has no keys. Indent them under it, such as 'k: 1'.")
+    known, kind = kinds(), str(keys.get("kind", "online")).lower()
+    if kind not in known:
+        raise InputError(f"{place}: kind = {shown(keys['kind'])} is unknown. {suggestion(kind, known)}")
+    study = _validated(known[kind], {**keys, "kind": kind}, place, context)
+    try:
+        order = Order(study, tuple(study.tables(seed)), tuple(study.chosen_figures()))
+        for table in order.tables:
+            if isinstance(table, Table):
+                check_size({p.name: len(axis.values) for p, axis in table.grid.items()}, table.length)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    return order
+
+
+def _validated(model: type[S], keys: Any, place: str, context: Mapping[str, Any]) -> S:
+    try:
+        return model.model_validate(keys, context=context)
+    except ValidationError as failure:
+        errors = failure.errors()[:5]
+        raise InputError("\n".join(_message(place, error) for error in errors)) from None
+
+
+def _message(place: str, error: Mapping[str, Any]) -> str:
+    where = ".".join([place, *map(str, error["loc"])])
+    if error["type"] == "value_error":
+        return f"{where}: {error['ctx']['error']}"
+    if error["type"] == "missing":
+        return f"{where} is missing. Add it."
+    value = "nothing" if error["input"] is None else shown(error["input"])
+    return f"{where} = {value} cannot be used. {error['msg'].replace('Input should be', 'Give')}."

@@ -1,0 +1,74 @@
+"""What the workflow's jobs run: `compute` makes a shard, and `fulfil` carries out a request."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from thermolearn.model.errors import StoreError, ThermolearnError
+from thermolearn.pipeline import netcdf
+from thermolearn.pipeline.files import write_text
+from thermolearn.pipeline.records import chain_fingerprint, load
+from thermolearn.pipeline.spec import Spec
+from thermolearn.pipeline.store import write_shard
+
+
+def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) -> None:
+    """`stage` is JSON with the functions of the stage's chain, and its defaults."""
+    functions, defaults = json.loads(stage)
+    fingerprint = chain_fingerprint(functions)
+    if fingerprint != output.parents[1].name:
+        raise StoreError("the code was edited after this run started. Run again.")
+    try:
+        spec = Spec.parse(spec_file.read_text())
+    except (ValueError, TypeError):
+        spec = None
+    if spec is None or spec.name != output.stem:
+        spec_file.unlink()
+        raise StoreError(f"{spec_file} was damaged, and is now removed. Run again.")
+    axes = spec.full_axes(defaults)
+    earlier = {"upstream": netcdf.read(upstream)} if upstream else {}
+    dataset = load(functions[-1])(**axes, **spec.settings, **earlier)
+    for name, values in axes.items():
+        if dataset.sizes.get(name) != len(values):
+            raise TypeError(f"{functions[-1]} must return {name} as a dimension of length {len(values)}")
+        dataset.coords[name] = (name, values, dataset[name].attrs)
+    write_shard(dataset, output, spec, fingerprint)
+
+
+def fulfil(request_file: Path, inputs: list[Path]) -> None:
+    """Write a request's outputs, and remove those of the one before it that are no longer wanted."""
+    try:
+        request = json.loads(request_file.read_bytes())
+    except ValueError:
+        request_file.unlink()
+        raise StoreError(f"{request_file} was damaged, and is now removed. Run again.") from None
+    folder, record = request_file.parents[2] / request["study"], request_file.with_name("outputs.txt")
+    load(request["function"])(request["content"], folder, inputs)
+    before = record.read_text().splitlines() if record.is_file() else []
+    for path in (folder / name for name in before if name not in request["outputs"]):
+        if path.is_file() and folder.resolve() in path.resolve().parents:
+            netcdf.refuse_newer(path)
+            path.unlink()
+    write_text(record, "\n".join(request["outputs"]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=("compute", "fulfil"))
+    parser.add_argument("--stage")
+    parser.add_argument("--threads", default="1")
+    parser.add_argument("files", type=Path, nargs="+", help="the job's inputs, then a shard's path")
+    arguments = parser.parse_intermixed_args()
+    os.environ |= {"THERMOLEARN_THREADS": arguments.threads, "TQDM_DISABLE": "1"}
+    first, *rest = arguments.files
+    try:
+        if arguments.job == "compute":
+            compute(arguments.stage, first, rest[0] if len(rest) == 2 else None, rest[-1])
+        else:
+            fulfil(first, rest)
+    except ThermolearnError as error:
+        sys.exit(f"thermolearn: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,42 @@
+"""Where things lie: in a results folder, and in the workflow."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from thermolearn.pipeline.records import Stage
+
+RESERVED_NAMES = ("cells", "logs", "report.html", "claims.csv", "README.md")
+
+
+def workflow_folder() -> Path:
+    """The folder of the Snakefile: inside the package when installed from a wheel, else the checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    @property
+    def cells(self) -> Path:
+        return self.root / "cells"
+
+    def folder(self, stage: Stage) -> Path:
+        return self.cells / stage.fingerprint / stage.name
+
+    def shard(self, stage: Stage, name: str) -> Path:
+        return self.folder(stage) / f"{name}.nc"
+
+    def spec(self, name: str) -> Path:
+        return self.cells / "specs" / f"{name}.json"
+
+    def request(self, owner: str, name: str) -> Path:
+        return self.root / ".requests" / owner / f"{name}.json"
+
+    def log(self, name: str) -> Path:
+        return self.root / "logs" / f"{name}.log"
+
+
+def receipt_of(shard: Path) -> Path:
+    return shard.with_suffix(".json")

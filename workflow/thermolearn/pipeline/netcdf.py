@@ -1,0 +1,78 @@
+"""The format of every stored dataset: checksummed netCDF-4 that records where it came from."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any
+
+from thermolearn import __version__
+from thermolearn.model.errors import StoreError
+from thermolearn.pipeline.files import replacing
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+FORMAT_VERSION = 1
+_LIBRARIES = ("numpy", "scipy", "numba", "xarray", "netCDF4")
+# What the netCDF library raises on a damaged file.
+UNREADABLE = (OSError, RuntimeError, AttributeError, KeyError, ValueError, TypeError, IndexError)
+
+
+@cache
+def provenance() -> dict[str, Any]:
+    libraries = ", ".join([f"python {python_version()}", *(f"{name} {version(name)}" for name in _LIBRARIES)])
+    return {
+        "format_version": FORMAT_VERSION,
+        "thermolearn_version": __version__,
+        "library_versions": libraries,
+    }
+
+
+def check_version(path: Path, found: Any) -> None:
+    if int(found) > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} has format version {found}, and this thermolearn reads up to {FORMAT_VERSION}. "
+            "Upgrade thermolearn, or set `results` to another folder."
+        )
+
+
+def refuse_newer(path: Path) -> None:
+    """Raise if a file that is about to be replaced is of a newer format."""
+    import netCDF4
+
+    try:
+        with netCDF4.Dataset(path) as file:
+            found = int(file.format_version)
+    except UNREADABLE:
+        return
+    check_version(path, found)
+
+
+def write(dataset: "xr.Dataset", path: Path, attrs: Mapping[str, Any]) -> None:
+    """Text is stored as characters, because netCDF cannot checksum strings of variable length."""
+    dataset = dataset.drop_encoding().assign_attrs({**attrs, **provenance()})
+    encoding: dict[Any, dict[str, Any]] = {}
+    for name, variable in dataset.variables.items():
+        if variable.ndim and variable.size:
+            encoding[name] = {"fletcher32": True}
+            if variable.dtype.kind in "OU":
+                encoding[name] |= {"dtype": "S1", "zlib": True, "complevel": 1}
+    with replacing(path) as temporary:
+        try:
+            dataset.to_netcdf(temporary, engine="netcdf4", encoding=encoding)
+        except RuntimeError as error:  # HDF5 reports a full disk without its name
+            raise OSError(f"{error}; the disk may be full") from None
+
+
+def read(path: Path) -> "xr.Dataset":
+    """A whole file, with its checksums verified."""
+    import xarray as xr
+
+    try:
+        dataset = xr.load_dataset(path, engine="netcdf4", decode_times=False, decode_timedelta=False)
+        check_version(path, dataset.attrs["format_version"])
+    except UNREADABLE as error:
+        raise StoreError(f"{path} is damaged ({error}). Delete it and run again.") from None
+    return dataset

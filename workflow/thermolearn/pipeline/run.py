@@ -1,0 +1,177 @@
+"""One Snakemake run as the rules see it: its config, its plan, and the paths and resources of its jobs."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+from snakemake.logging import logger
+
+from thermolearn.model.errors import ThermolearnError
+from thermolearn.model.keys import canonical, digest
+from thermolearn.pipeline import config as configs
+from thermolearn.pipeline import config_file, netcdf
+from thermolearn.pipeline.files import claim
+from thermolearn.pipeline.kinds import stages
+from thermolearn.pipeline.layout import Layout, receipt_of, workflow_folder
+from thermolearn.pipeline.planner import Plan
+from thermolearn.pipeline.records import Stage, Table
+from thermolearn.pipeline.requests import Request, figure_request, gather_request
+from thermolearn.pipeline.spec import Spec
+
+START_MB = 500  # Python with Numba and xarray loaded, compiling
+START_MINUTES = 5
+SHORT_SECONDS = 60
+
+
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except ThermolearnError as error:
+        sys.exit(f"thermolearn: {error}")
+
+
+class Run:
+    """On a cluster node, which parses the Snakefile again, only `results` is read and nothing is planned."""
+
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self.workflow = workflow
+        self.stages = list(stages().values())
+        self.environment = str(workflow_folder() / "envs/environment.yaml")
+        self.studies: Mapping[str, configs.Order] = {}
+        with _without_traceback():
+            if workflow.is_main_process:
+                self.config = self._load(config)
+                self.studies, results = self.config.studies, self.config.results
+            else:
+                results = configs.check_results(config.get("results", "results"))
+        self.layout = Layout(Path(results))
+        pairs = self.studies.items()
+        self.gathers = [gather_request(self.layout, name, order) for name, order in pairs if order.tables]
+        self.drawings = [figure_request(self.layout, name, order) for name, order in pairs if order.figures]
+        self.requests = {request.owner: request for request in (*self.gathers, *self.drawings)}
+        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+        os.environ["THERMOLEARN_JOB"] = str(Path(__file__).parents[1] / "_job.py")
+        # Every file is written once and then renamed, and many cluster file systems have no locks.
+        os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+
+    def _load(self, config: dict[str, Any]) -> configs.Config:
+        if not self.workflow.modifier.is_main_snakefile():
+            given = config_file.overlay({}, config)
+            return configs.check(given if "studies" in given else configs.merged([], given))
+        # Snakemake's own reading turns `no` into False and drops a repeated key, so read the files again.
+        settings = self.workflow.config_settings
+        files = list(settings.configfiles)
+        written = configs.merged(files, dict(settings.config))
+        checked = configs.check(written, [file.parent for file in files])
+        config.clear()
+        config.update(written)
+        # Submitted jobs get only this key, so that editing the file cannot reach those in the queue.
+        settings.configfiles, settings.config_args = [], [config_file.as_argument("results", checked.results)]
+        return checked
+
+    @cached_property
+    def plan(self) -> Plan:
+        """Made when the first job asks for it, so that `--lint` and the like touch no results."""
+        with _without_traceback():
+            if self.workflow.executor_plugin is not None and not self.workflow.dryrun:
+                self._lock = claim(self.layout.root)
+            for request in self.gathers:
+                for file in request.files(".nc"):
+                    netcdf.refuse_newer(Path(file))
+            plan = Plan(self.layout, [table for name in self.studies for table in self._tables(name)])
+        self._announce(plan)
+        return plan
+
+    def _announce(self, plan: Plan) -> None:
+        dag = self.workflow.dag_settings
+        counts = plan.counts(
+            [stage.name for stage in self.stages] if dag.forceall else map(str, dag.forcerun)
+        )
+        lines = [f"{path} is damaged; its cells are computed again." for path in plan.damaged]
+        counts["all stages"] = sum(c[0] for c in counts.values()), sum(c[1] for c in counts.values())
+        lines += [f"{name}: {old} cells reused, {new} to compute" for name, (old, new) in counts.items()]
+        logger.info("\n".join(f"thermolearn: {line}" for line in lines))
+
+    def _tables(self, study: str) -> list[Table]:
+        return [table for table in self.studies[study].tables if isinstance(table, Table)]
+
+    def targets(self, wildcards: Any) -> list[str]:
+        """Requests and shards are targets too: Snakemake remakes no missing input of a finished job."""
+        shards = [path for request in self.gathers for path in self.shards(request)(wildcards)]
+        files = [file for request in self.requests.values() for file in (request.path, *request.files())]
+        return files + shards if self.plan else []
+
+    def shards(self, request: Request) -> Callable[[Any], list[str]]:
+        tables = self._tables(request.study)
+        return lambda wildcards: sorted({str(path) for table in tables for path in self.plan.shards(table)})
+
+    def tables_for(self, request: Request) -> list[str]:
+        names = {name for figure in self.studies[request.study].figures for name in figure.tables}
+        return [str(request.folder / f"{name}.nc") for name in sorted(names)]
+
+    def rule_name(self, verb: str, request: Request) -> str:
+        plain = re.fullmatch(r"\w+", request.study, re.ASCII)
+        return f"{verb}_{request.study if plain else digest(request.study, 8)}"
+
+    def request_text(self, wildcards: Any) -> str:
+        return self.requests[wildcards.owner].text
+
+    def request_memory(self, request: Request) -> int:
+        tables = self._tables(request.study)
+        values = sum(math.prod(len(a.values) for a in table.grid.values()) * table.length for table in tables)
+        return START_MB + values // 1500
+
+    def spec_text(self, wildcards: Any) -> str:
+        return self._spec(wildcards.shard).text
+
+    @cached_property
+    def _specs(self) -> dict[str, Spec]:
+        return {use.spec.name: use.spec for use in self.plan.uses.values()}
+
+    def _spec(self, name: str) -> Spec:
+        if self.workflow.is_main_process and name in self._specs:
+            return self._specs[name]
+        return Spec.parse(self.layout.spec(name).read_text())
+
+    def shard_inputs(self, stage: Stage) -> list[Any]:
+        """Ancient, since a shard is defined by its name and not by dates; but a forced stage passes on."""
+        inputs = [ancient(str(self.layout.spec("{shard}")))]
+        if stage.upstream:
+            path, dag = str(self.layout.shard(stage.upstream, "{shard}")), self.workflow.dag_settings
+            inputs.append(path if dag and dag.forcerun else ancient(path))
+        return inputs
+
+    def shard_outputs(self, stage: Stage) -> dict[str, str]:
+        shard = self.layout.shard(stage, "{shard}")
+        return {"shard": str(shard), "receipt": str(receipt_of(shard))}
+
+    def stage_text(self, stage: Stage) -> Callable[[Any], str]:
+        return lambda wildcards: canonical([[link.function for link in stage.chain], stage.defaults])
+
+    def memory(self, stage: Stage) -> Callable[..., int]:
+        def megabytes(wildcards: Any, attempt: int) -> int:
+            spec = self._spec(wildcards.shard)
+            stored = spec.size * max(1, len(spec.settings.get("t") or ())) / 2000
+            return math.ceil(START_MB + stored + spec.estimates(stage, stage.megabytes).max()) * attempt
+
+        return megabytes
+
+    def minutes(self, stage: Stage) -> Callable[..., int]:
+        """Four times the estimate, since nodes differ."""
+        return lambda wildcards, attempt: (
+            math.ceil(START_MINUTES + 4 * self._spec(wildcards.shard).seconds(stage) / 60) * attempt
+        )
+
+    def group(self, stage: Stage) -> Callable[[Any], str | None]:
+        """Short jobs share a submission; a profile's `group-components` says how many."""
+        return lambda wildcards: (
+            "short" if self._spec(wildcards.shard).seconds(stage) < SHORT_SECONDS else None
+        )

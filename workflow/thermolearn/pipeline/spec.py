@@ -1,0 +1,81 @@
+"""A shard's spec: a rectangle of cells and the settings that they share. Its hash is the shard's name."""
+
+import itertools
+import json
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from thermolearn.model.keys import canonical, digest
+from thermolearn.pipeline.records import Stage, arguments
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`axes` leaves out parameters at their default. `copy` renames a shard whose first file is damaged."""
+
+    axes: Mapping[str, list[Any]]
+    settings: Mapping[str, Any]
+    copy: int = 0
+
+    @classmethod
+    def of(cls, stage: Stage, axes: Mapping[str, list[Any]], settings: Mapping[str, Any]) -> "Spec":
+        defaults = stage.defaults
+        return cls({name: v for name, v in axes.items() if v != [defaults.get(name)]}, settings)
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        return cls(**json.loads(text))
+
+    @cached_property
+    def text(self) -> str:
+        copy = {"copy": self.copy} if self.copy else {}
+        return canonical({"axes": self.axes, "settings": self.settings, **copy})
+
+    @cached_property
+    def name(self) -> str:
+        return digest(self.text)
+
+    @cached_property
+    def settings_text(self) -> str:
+        return canonical(self.settings)
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    def full_axes(self, defaults: Mapping[str, Any]) -> dict[str, list[Any]]:
+        return {name: [default] for name, default in defaults.items()} | dict(self.axes)
+
+    def estimates(self, stage: Stage, estimate: Callable[..., float]) -> np.ndarray:
+        """A stage's estimate for each cell, as an array that broadcasts over the stage's parameters."""
+        axes, wanted = self.full_axes(stage.defaults), arguments(estimate)
+        varying = [p.name for p in stage.parameters if p.name in wanted]
+        fixed = {name: self.settings.get(name) for name in wanted if name not in varying}
+        points = itertools.product(*(axes[name] for name in varying))
+        values = [estimate(**dict(zip(varying, point, strict=True)), **fixed) for point in points]
+        return np.reshape(values, [len(axes[p.name]) if p.name in varying else 1 for p in stage.parameters])
+
+    def seconds(self, stage: Stage) -> float:
+        return float(self.estimates(stage, stage.seconds).mean()) * self.size
+
+    def overlap(
+        self, defaults: Mapping[str, Any], places: Mapping[str, Mapping[Any, int]]
+    ) -> dict[str, tuple[list[int], list[int]]] | None:
+        """For each parameter, the positions here and in `places` of the shared values; None if disjoint."""
+        axes, shared = self.full_axes(defaults), {}
+        for name, place in places.items():
+            own = [i for i, value in enumerate(axes[name]) if value in place]
+            if not own:
+                return None
+            shared[name] = own, [place[axes[name][i]] for i in own]
+        return shared
+
+
+def positions(values: Any) -> dict[Any, int]:
+    """The distinct values, numbered in order of first appearance."""
+    return {value: i for i, value in enumerate(dict.fromkeys(values))}
