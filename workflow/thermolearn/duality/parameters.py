@@ -7,6 +7,7 @@ ALPHA = Parameter("alpha", "patterns per coupling, p/N", high=1e9)
 N = Count("n", "number of couplings", low=1, high=1e12)
 P = Count("p", "number of patterns", low=1, high=1e15)
 THRESHOLD = Choice("threshold", "threshold convention", choices=("zero", "fixed", "learnable"))
+OWN_THRESHOLD = Choice("threshold", THRESHOLD.long_name, choices=("zero", "learnable"))
 SEED = Count("seed", "seed of the random numbers", high=2.0**64)
 DRAWS = Count("draws", "number of independent draws", low=2, high=1e6)
 
@@ -17,7 +18,9 @@ INFOMAX_N = Count("n", N.long_name, low=2, high=3)
 INFOMAX_P = Count("p", P.long_name, low=1, high=40)
 STARTS = Count("starts", "number of random starts", low=2, high=1e5)
 
-ENSEMBLE = Choice("ensemble", "ensemble of couplings", choices=("gaussian", "orthogonal", "translation"))
+ENSEMBLE = Choice(
+    "ensemble", "ensemble of couplings", choices=("gaussian", "orthogonal", "translation", "all_pass")
+)
 CORRELATION = Parameter("correlation", "correlation of neighbouring inputs", high=0.99)
 EXPONENT = Parameter("exponent", "exponent β of the couplings' covariance Γ = G^(−β)", low=-1, high=3)
 

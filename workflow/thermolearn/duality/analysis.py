@@ -1,0 +1,166 @@
+"""Everything about one given set of patterns, with or without labels."""
+
+import math
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.duality.arrangement import domains
+from thermolearn.duality.coding import decoded
+from thermolearn.duality.exact import MAX_RANK, exact_volume
+from thermolearn.duality.geometry import (
+    check_labels,
+    check_patterns,
+    constraints,
+    extent,
+    homogeneous,
+    in_span,
+)
+from thermolearn.duality.parameters import DECODER, DRAWS, OWN_THRESHOLD, SEED
+from thermolearn.duality.results import LN2, described, estimate, with_errors
+from thermolearn.duality.separation import interior
+from thermolearn.duality.volumes import log_volume, surprise
+from thermolearn.model.keys import stream
+from thermolearn.model.parameter import flag
+from thermolearn.model.sweep import Variable, sweep
+
+MAX_EXACT_DOMAINS = 3_000
+MAX_COUNTED_DOMAINS = 20_000
+SAMPLES_PER_DOMAIN = 50
+MAX_SAMPLED_PATTERNS = 100
+
+VARIABLES = {
+    "rank": Variable("rank of the patterns"),
+    "capacity_bound": Variable("capacity of as many distinct planes of this rank in general position", "bit"),
+    "domain_count": Variable("number of domains Δ"),
+    "capacity": Variable("capacity C = log₂ Δ", "bit"),
+    "outputs": Variable("output σ of each pattern in each domain", dims=("domain", "pattern")),
+    "volume": Variable("exact volume P of each domain", dims=("domain",)),
+    "information_method": Variable("how the information was found"),
+    "separable": Variable("1 if couplings exist that give every label"),
+    "margin": Variable("largest margin: the least of σ·J·ξ for unit J, in the patterns' units"),
+    "volume_method": Variable("how the volume was found"),
+    "couplings": Variable("decoded unit vector; NaN if the decoder found none", dims=("decoder", "coupling")),
+    "stability": Variable("σ·J·ξ for the decoded couplings", dims=("decoder", "pattern")),
+    "training_error": Variable("share of the labels that the decoded couplings miss", dims=("decoder",)),
+    **with_errors(
+        information=Variable("information I about isotropic inputs", "bit"),
+        redundancy=Variable("redundancy C − I", "bit"),
+        log_volume=Variable("log₂ P of the labels' domain", "bit"),
+    ),
+}
+
+
+def _by_frequencies(rows: np.ndarray, bound: int, rng: np.random.Generator) -> dict[str, float]:
+    """The entropy of sampled codes, with Miller and Madow's correction of its bias."""
+    batches = max(20, math.ceil(SAMPLES_PER_DOMAIN * bound / 5000))
+    hashes = rng.integers(2**64, size=len(rows), dtype=np.uint64)
+    codes = [(rng.standard_normal((5000, rows.shape[1])) @ rows.T > 0) @ hashes for _ in range(batches)]
+    counts = np.unique(codes, return_counts=True)[1]
+    gains = np.repeat(-np.log2(counts / counts.sum()), counts)
+    return estimate("information", gains + (len(counts) - 1) / (2 * counts.sum() * LN2))
+
+
+def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> dict[str, Any]:
+    """By the most accurate method that the size allows."""
+    live = patterns.any(axis=1)
+    size = extent(patterns)
+    exact = {"information_se": 0.0, "information_method": "exact"}
+    if not live.any():
+        return {"information": 0.0, "volume": np.ones(1), **exact}
+    rows = patterns[live]
+    if size.rank <= MAX_RANK and size.bound <= MAX_EXACT_DOMAINS:
+        volumes = np.array([exact_volume(in_span(rows * s[:, None])[0]) for s in domains(patterns)[:, live]])
+        entropy = -(volumes * np.log2(volumes, where=volumes > 0, out=np.zeros_like(volumes))).sum()
+        return {"information": entropy, "volume": volumes, **exact}
+    if size.bound <= MAX_COUNTED_DOMAINS:
+        return {**_by_frequencies(in_span(rows)[0], size.bound, rng), "information_method": "frequencies"}
+    signs = np.sign(rng.standard_normal((draws, rows.shape[1])) @ rows.T)
+    gains = [surprise(rows * s[:, None]) for s in signs]
+    method = "sampled exact volumes" if size.rank <= MAX_RANK else "propagation"
+    return {**estimate("information", gains), "information_method": method}
+
+
+def _supervised(patterns: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, Any]:
+    rows = constraints(patterns, labels)
+    separable = rows is not None and (not len(rows) or interior(rows) is not None)
+    signed = patterns * labels[:, None]
+    couplings = np.full((len(DECODER.choices), patterns.shape[1]), math.nan)
+    for i, decoder in enumerate(DECODER.choices):
+        if patterns.any() and (separable or decoder == "hebb"):
+            couplings[i] = decoded(signed[patterns.any(axis=1)], decoder)
+    volume = log_volume(patterns, labels)
+    if volume.method == "propagation" and len(patterns) <= MAX_SAMPLED_PATTERNS:
+        sampled = log_volume(patterns, labels, "monte_carlo", seed)
+        volume = volume if math.isnan(sampled.bits) else sampled
+    stability = couplings @ signed.T
+    return {
+        "separable": np.int8(separable),
+        "margin": stability[DECODER.choices.index("max_margin")].min(),
+        "log_volume": volume.bits,
+        "log_volume_se": volume.se,
+        "volume_method": volume.method,
+        "couplings": couplings,
+        "stability": stability,
+        "training_error": np.abs(np.heaviside(couplings @ patterns.T, 0) - (labels > 0)).mean(axis=1),
+    }
+
+
+def _analysed(
+    patterns: Any, labels: Any, threshold: str, list_domains: bool, draws: int, seed: int
+) -> dict[str, Any]:
+    patterns = homogeneous(check_patterns(patterns), OWN_THRESHOLD.check(threshold))
+    labels = None if labels is None else check_labels(labels, len(patterns))
+    draws, seed = DRAWS.check(draws), SEED.check(seed)
+    outputs = domains(patterns) if flag("list_domains", list_domains) else None
+    size = extent(patterns)
+    values = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
+    values |= _information(patterns, draws, np.random.default_rng(stream(seed, "own patterns", {})))
+    if outputs is None:
+        values.pop("volume", None)
+    else:
+        values |= {
+            "domain_count": np.int64(len(outputs)),
+            "capacity": math.log2(len(outputs)),
+            "redundancy": math.log2(len(outputs)) - values["information"],
+            "redundancy_se": values["information_se"],
+            "outputs": outputs,
+        }
+    return values if labels is None else values | _supervised(patterns, labels, seed)
+
+
+def name_decoders(table: xr.Dataset) -> xr.Dataset:
+    if "decoder" in table.dims:
+        table.coords["decoder"] = ("decoder", list(DECODER.choices), DECODER.attrs)
+    return table
+
+
+def analyse(
+    patterns: Any,
+    labels: Any = None,
+    threshold: str = "zero",
+    list_domains: bool = True,
+    draws: int = 100,
+    seed: int = 0,
+) -> xr.Dataset:
+    """The domains and information of a (p, N) array; with labels, separability, margin, volume and couplings.
+
+    A "learnable" threshold θ becomes one more coupling, the last, on a constant input of −1.
+    `list_domains=False` skips the enumeration. `draws` inputs are used where the information of
+    many domains is estimated from their volumes.
+    """
+    return name_decoders(
+        described(_analysed(patterns, labels, threshold, list_domains, draws, seed), VARIABLES)
+    )
+
+
+def stage(
+    draws: Any, patterns: Any, threshold: str, list_domains: bool, seed: int, labels: Any = None
+) -> xr.Dataset:
+    """`analyse` with `draws` as a dimension, which makes it a cell."""
+    return sweep(
+        lambda draws: _analysed(patterns, labels, threshold, list_domains, draws, seed),
+        {DRAWS: draws},
+        VARIABLES,
+    )
