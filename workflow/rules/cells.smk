@@ -26,13 +26,13 @@ for stage in this.stages:
         log:
             this.layout.log(stage.name + "/{shard}"),
         group:
-            this.group(stage)
+            this.resources.group(stage)
         conda:
             this.environment
         threads: 1
         resources:
-            mem_mb=this.memory(stage),
-            runtime=this.minutes(stage),
+            mem_mb=this.resources.memory(stage),
+            runtime=this.resources.minutes(stage),
         params:
             stage=this.stage_text(stage),
         shell:

@@ -25,7 +25,7 @@ _KEY_PREFIX = "F = "
 RESERVED = frozenset(
     "algorithm k nu t n run runs seed ramp anneal anneal_time table flip field_noise drift alpha dt "  # noqa: SIM905
     "R error information entropy_change excess_heat heat efficiency status closure_ok relaxation_rate "
-    "nu_critical path_efficiency weight_information nonadiabatic_entropy tracking_efficiency".split()
+    "nu_critical nu_best path_efficiency weight_information nonadiabatic_entropy tracking_efficiency".split()
 )
 
 

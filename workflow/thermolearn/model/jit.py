@@ -26,6 +26,7 @@ from thermolearn.model.keys import digest
 
 _LOCK_SECONDS = 600
 _compiling = threading.local()
+_entries: dict[Any, Callable[..., Any]] = {}
 
 
 @cache
@@ -75,3 +76,14 @@ def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
     dispatcher.compile = compile_in_turn
     return dispatcher
+
+
+def direct(function: Any, *arguments: Any) -> Callable[..., Any]:
+    """A compiled function without its dispatch on types, which costs microseconds a call for a tuple.
+
+    For solvers' callbacks. Every use must pass arguments of the types that the first one did.
+    """
+    if function not in _entries:
+        types = tuple(map(numba.typeof, arguments))
+        _entries[function] = function if config.DISABLE_JIT else function.compile(types)
+    return _entries[function]

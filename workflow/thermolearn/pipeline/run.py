@@ -23,11 +23,9 @@ from thermolearn.pipeline.layout import Layout, receipt_of, workflow_folder
 from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.records import Stage, Table
 from thermolearn.pipeline.requests import Request, figure_request, gather_request
+from thermolearn.pipeline.resources import START_MB, Resources
 from thermolearn.pipeline.spec import Spec
 
-START_MB = 500  # Python with Numba and xarray loaded, compiling
-START_MINUTES = 5
-SHORT_SECONDS = 60
 
 
 @contextmanager
@@ -53,6 +51,7 @@ class Run:
             else:
                 results = configs.check_results(config.get("results", "results"))
         self.layout = Layout(Path(results))
+        self.resources = Resources(self._spec)
         pairs = self.studies.items()
         self.gathers = [gather_request(self.layout, name, order) for name, order in pairs if order.tables]
         self.drawings = [figure_request(self.layout, name, order) for name, order in pairs if order.figures]
@@ -155,23 +154,3 @@ class Run:
 
     def stage_text(self, stage: Stage) -> Callable[[Any], str]:
         return lambda wildcards: canonical([[link.function for link in stage.chain], stage.defaults])
-
-    def memory(self, stage: Stage) -> Callable[..., int]:
-        def megabytes(wildcards: Any, attempt: int) -> int:
-            spec = self._spec(wildcards.shard)
-            stored = spec.size * max(1, len(spec.settings.get("t") or ())) / 2000
-            return math.ceil(START_MB + stored + spec.estimates(stage, stage.megabytes).max()) * attempt
-
-        return megabytes
-
-    def minutes(self, stage: Stage) -> Callable[..., int]:
-        """Four times the estimate, since nodes differ."""
-        return lambda wildcards, attempt: (
-            math.ceil(START_MINUTES + 4 * self._spec(wildcards.shard).seconds(stage) / 60) * attempt
-        )
-
-    def group(self, stage: Stage) -> Callable[[Any], str | None]:
-        """Short jobs share a submission; a profile's `group-components` says how many."""
-        return lambda wildcards: (
-            "short" if self._spec(wildcards.shard).seconds(stage) < SHORT_SECONDS else None
-        )

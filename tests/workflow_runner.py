@@ -1,0 +1,87 @@
+"""Run the real workflow in a scratch folder, and count the cells that it stores."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import netCDF4
+import xarray as xr
+import yaml
+
+from thermolearn.pipeline.spec import Spec
+
+ROOT = Path(__file__).parents[1]
+
+
+class Project:
+    """With `own_code`, the folder gets a copy of the workflow and the package that a test may edit."""
+
+    def __init__(self, folder, *, own_code=False, snakefile="Snakefile", results="results"):
+        self.folder, self.config, self.results = folder, folder / "config.yaml", folder / results
+        self.source = folder / "source" if own_code else ROOT
+        folder.mkdir(exist_ok=True)
+        if own_code:
+            for name in ("workflow", "config", "profiles", "envs"):
+                shutil.copytree(ROOT / name, self.source / name)
+            shutil.copy(ROOT / "Snakefile", self.source)
+        self.snakefile = self.source / snakefile
+        path = os.pathsep.join(map(str, [self.source / "workflow", self.snakefile.parent]))
+        self.environment = os.environ | {"PYTHONPATH": path}
+        self.output = ""
+
+    def write(self, studies, **top):
+        config = {"results": str(self.results.relative_to(self.folder)), "studies": studies, **top}
+        self.config.write_text(yaml.safe_dump(config, allow_unicode=True, sort_keys=False), encoding="utf-8")
+
+    def command(self, *flags, cores=1):
+        profile = ["--workflow-profile", str(self.source / "profiles/default")]
+        common = ["--snakefile", str(self.snakefile), "--configfile", str(self.config), *profile]
+        return [sys.executable, "-m", "snakemake", *common, "--cores", str(cores), *flags]
+
+    def start(self, *flags, cores=1, prefix=()):
+        return subprocess.Popen(
+            [*prefix, *self.command(*flags, cores=cores)],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, studies=None, *flags, cores=1, fails=False):
+        """Returns the cells that were written, by stage, after checking that the run announced just those."""
+        if studies is not None:
+            self.write(studies)
+        before = self.shards()
+        process = self.start(*flags, cores=cores)
+        self.output = process.communicate(timeout=900)[0]
+        assert (process.returncode != 0) == fails, self.output
+        written = Counter()
+        for path, stamp in self.shards().items():
+            if before.get(path) != stamp:
+                with netCDF4.Dataset(path) as shard:
+                    written[path.parent.name] += Spec.parse(shard.spec).size
+        if not fails and "-n" not in flags:
+            announced = re.findall(r"thermolearn: (\w+): \d+ cells reused, ([1-9]\d*) to compute", self.output)
+            assert {stage: int(count) for stage, count in announced} == written, self.output
+        return dict(written)
+
+    def shards(self):
+        return {path: path.stat().st_ino for path in self.results.glob("cells/*/*/*.nc")}
+
+    def rules_run(self):
+        return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+
+    def table(self, study, name):
+        return xr.load_dataset(self.results / study / f"{name}.nc")
+
+    def edit(self, file, old, new):
+        assert self.source != ROOT
+        path = self.source / "workflow/thermolearn" / file
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))

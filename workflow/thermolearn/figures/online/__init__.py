@@ -1,0 +1,1 @@
+"""Figures of online learning in large networks."""

@@ -1,0 +1,50 @@
+"""The steady-state stage: where each cell of a grid ends."""
+
+import math
+from typing import Any
+
+import xarray as xr
+
+from thermolearn.model.algorithm import ALGORITHM, Algorithm
+from thermolearn.model.errors import InputError
+from thermolearn.model.online import TEACHER, K
+from thermolearn.model.schedule import ANNEAL, check_table
+from thermolearn.model.sweep import Variable, sweep
+from thermolearn.theory.averages import averages, lesson_of
+from thermolearn.theory.grids import axes_of, schedule_of, teacher_of
+from thermolearn.theory.outputs import VARIABLES, of_state
+from thermolearn.theory.special_rates import best_rate, critical_rate
+from thermolearn.theory.steady import relaxation_rates, steady
+
+_INNER = VARIABLES | dict.fromkeys(("k_", "v", "u"), Variable("state"))
+
+
+def fixed_points(table: Any = None, **given: Any) -> xr.Dataset:
+    axes, rows = axes_of(given), check_table(table)
+    if any(ANNEAL.axis(axes[ANNEAL]).values):
+        raise InputError("anneal takes the rate to 0, where all is forgotten. Read it at finite times t.")
+
+    def cell(algorithm: Algorithm, k: float, nu: float, **rest: float) -> dict[str, Any]:
+        teacher, schedule = teacher_of(rest), schedule_of(rest, rows)
+        end, lesson = steady(algorithm, teacher, k, nu, schedule), lesson_of(algorithm, *teacher)
+        rate, relaxation, tracking = nu * schedule(schedule.settles_at), math.nan, math.nan
+        if end.exists:
+            relaxation = relaxation_rates(lesson, k, rate, end.v, end.u)[0]
+        if end.exists and lesson.drift:
+            # R·D/(ν(Qa − Rb)) = D/((k + γ − νd)·V) in the steady state, with D = 1 + ν²c/2.
+            V, sine = math.exp(end.v) / k, 1 / math.hypot(1, end.u)
+            _, d, c = averages(lesson, V / sine**2, end.u * sine, sine)
+            tracking = (1 + rate**2 * c / 2) / ((k + lesson.drift - rate * d) * V)
+        found = {"status": end.status, "relaxation_rate": relaxation, "tracking_efficiency": tracking}
+        return found | {"k_": k, "v": end.v, "u": end.u}
+
+    def critical(algorithm: Algorithm, k: float, **rest: float) -> dict[str, float]:
+        teacher = teacher_of(rest)
+        best = best_rate(algorithm, teacher, k) if rest["drift"] else math.nan
+        return {"nu_critical": critical_rate(algorithm, teacher, k), "nu_best": best}
+
+    ends = sweep(cell, axes, _INNER)
+    for name, values in of_state(ends.k_.values, ends.v.values, ends.u.values).items():
+        ends[name] = (ends.v.dims, values, VARIABLES[name].attrs)
+    limits = sweep(critical, {p: axes[p] for p in (ALGORITHM, K, *TEACHER)}, VARIABLES)
+    return ends.drop_vars(["k_", "v", "u"]).assign({name: limits[name].variable for name in limits})
