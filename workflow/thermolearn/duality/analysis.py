@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from scipy.special import entr
 
 from thermolearn.duality.arrangement import domains
 from thermolearn.duality.coding import decoded
 from thermolearn.duality.exact import MAX_RANK, exact_volume
 from thermolearn.duality.geometry import (
+    MAX_SIGNS,
     check_labels,
     check_patterns,
     constraints,
@@ -36,6 +38,7 @@ VARIABLES = {
     "domain_count": Variable("number of domains Δ"),
     "capacity": Variable("capacity C = log₂ Δ", "bit"),
     "outputs": Variable("output σ of each pattern in each domain", dims=("domain", "pattern")),
+    "code": Variable("outputs of each domain, p for +1 and m for −1", dims=("domain",)),
     "volume": Variable("exact volume P of each domain", dims=("domain",)),
     "information_method": Variable("how the information was found"),
     "separable": Variable("1 if couplings exist that give every label"),
@@ -62,18 +65,33 @@ def _by_frequencies(rows: np.ndarray, bound: int, rng: np.random.Generator) -> d
     return estimate("information", gains + (len(counts) - 1) / (2 * counts.sum() * LN2))
 
 
+def _is_small(patterns: np.ndarray) -> bool:
+    size = extent(patterns)
+    return (
+        size.rank <= MAX_RANK and size.bound <= MAX_EXACT_DOMAINS and size.bound * len(patterns) <= MAX_SIGNS
+    )
+
+
+def _volumes(patterns: np.ndarray) -> np.ndarray:
+    """The exact volume of each row of `domains`."""
+    live = patterns.any(axis=1)
+    if not live.any():
+        return np.ones(1)
+    return np.array([exact_volume(in_span(patterns[live] * s[live, None])[0]) for s in domains(patterns)])
+
+
 def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> dict[str, Any]:
     """By the most accurate method that the size allows."""
-    live = patterns.any(axis=1)
-    size = extent(patterns)
-    exact = {"information_se": 0.0, "information_method": "exact"}
-    if not live.any():
-        return {"information": 0.0, "volume": np.ones(1), **exact}
-    rows = patterns[live]
-    if size.rank <= MAX_RANK and size.bound <= MAX_EXACT_DOMAINS:
-        volumes = np.array([exact_volume(in_span(rows * s[:, None])[0]) for s in domains(patterns)[:, live]])
-        entropy = -(volumes * np.log2(volumes, where=volumes > 0, out=np.zeros_like(volumes))).sum()
-        return {"information": entropy, "volume": volumes, **exact}
+    if _is_small(patterns):
+        volumes = _volumes(patterns)
+        entropy = entr(volumes).sum() / LN2
+        return {
+            "information": entropy,
+            "information_se": 0.0,
+            "information_method": "exact",
+            "volume": volumes,
+        }
+    size, rows = extent(patterns), patterns[patterns.any(axis=1)]
     if size.bound <= MAX_COUNTED_DOMAINS:
         return {**_by_frequencies(in_span(rows)[0], size.bound, rng), "information_method": "frequencies"}
     signs = np.sign(rng.standard_normal((draws, rows.shape[1])) @ rows.T)
@@ -155,12 +173,25 @@ def analyse(
     )
 
 
-def stage(
-    draws: Any, patterns: Any, threshold: str, list_domains: bool, seed: int, labels: Any = None
+def summary(
+    draws: Any, patterns: Any, labels: Any, threshold: str, list_domains: bool, seed: int
 ) -> xr.Dataset:
-    """`analyse` with `draws` as a dimension, which makes it a cell."""
-    return sweep(
-        lambda draws: _analysed(patterns, labels, threshold, list_domains, draws, seed),
-        {DRAWS: draws},
-        VARIABLES,
-    )
+    """`analyse` as a cell, without the variables that `listing` has."""
+
+    def cell(draws: int) -> dict[str, Any]:
+        values = _analysed(patterns, labels, threshold, list_domains, draws, seed)
+        return {name: value for name, value in values.items() if "domain" not in VARIABLES[name].dims}
+
+    return sweep(cell, {DRAWS: draws}, VARIABLES)
+
+
+def listing(threshold: Any, patterns: Any) -> xr.Dataset:
+    """The domains as text, one row of a table each, for a single threshold."""
+
+    def cell(threshold: str) -> dict[str, Any]:
+        planes = homogeneous(check_patterns(patterns), threshold)
+        outputs = domains(planes)
+        codes = np.where(outputs > 0, b"p", b"m").view(f"S{len(planes)}").ravel().astype(str)
+        return {"code": codes} | ({"volume": _volumes(planes)} if _is_small(planes) else {})
+
+    return sweep(cell, {OWN_THRESHOLD: threshold}, VARIABLES)

@@ -14,7 +14,7 @@ from thermolearn.model.sweep import Variable, sweep
 VARIABLES = {
     "capacity": cover.CAPACITY,
     "finite_capacity": Variable("capacity C/N at zero threshold and p = αN, rounded", PER_COUPLING),
-    "load": Variable("p/N after rounding"),
+    "rounded_alpha": Variable("p/N after rounding"),
     "separable": Variable("probability that random labels are separable"),
     "margin": Variable("largest margin κ for random labels and large N"),
     "error_floor": Variable("least share of errors on random labels that the capacity allows"),
@@ -55,7 +55,7 @@ def capacity(top: float, n: Sequence[int] = ()) -> xr.Dataset:
     def finite(n: int, alpha: float) -> dict[str, float]:
         p = patterns_at(n, alpha)
         share = cover.separable_share(n, p)
-        return {"load": p / n, "finite_capacity": cover.log_domains(n, p) / n, "separable": share}
+        return {"rounded_alpha": p / n, "finite_capacity": cover.log_domains(n, p) / n, "separable": share}
 
     grid = _grid(top, np.linspace(1.5, 2.5, 51).tolist())
     table = sweep(large, {ALPHA: grid}, VARIABLES)
