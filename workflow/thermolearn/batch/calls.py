@@ -63,7 +63,7 @@ def batch_runs(
     table: Any = None,
     threads: int = 1,
 ) -> xr.Dataset:
-    """The runs with these numbers. Those that differ in `dt` alone share teacher, samples and first weights."""
+    """The runs with these numbers. Those that differ in `dt` alone start from the same data and weights."""
     seed, rows, sizes, loads = (
         SEED.check(seed),
         check_table(table),

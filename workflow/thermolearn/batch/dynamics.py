@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 
 from thermolearn.batch.samples import fields, mean_input
-from thermolearn.batch.steps import COARSE, stretches
+from thermolearn.batch.steps import stretches
+from thermolearn.model import compiled
 from thermolearn.model.algorithm import Algorithm
-from thermolearn.model.compiled import compiled, modulation
 from thermolearn.model.jit import jit
 from thermolearn.model.schedule import Schedule
 
+modulation: Any = compiled.modulation  # its signature in compiled code is not its Python one
+
 MEASURED = ("Q", "R", "error", "training_error", "entropy_change", "heat")
+# A step is coarse if dt·⟨(change of the force)²⟩ exceeds this: the change moves a weight by a tenth of
+# what the noise does.
+_COARSE = 0.02
 _RUNAWAY = 1e100
 
 
@@ -32,7 +37,7 @@ def learn(
     random: np.random.Generator,
 ) -> dict[str, np.ndarray]:
     """One run through the sorted times `t`. The weights `w` change in place."""
-    address, constants = compiled(algorithm)
+    address, constants = compiled.compiled(algorithm)
     values = {name: np.full(t.size, np.nan) for name in MEASURED}
     status = np.full(t.size, "runaway", object)
     Q_0, work, roughness, now = np.mean(w * w), 0.0, 0.0, 0.0
@@ -49,7 +54,7 @@ def learn(
         values["training_error"][i] = np.mean(fields(codes, w) <= 0)
         values["entropy_change"][i] = math.log(Q / Q_0) / 2
         values["heat"][i] = work - k * (Q - Q_0) / 2
-        status[i] = "coarse" if roughness > COARSE else "ok"
+        status[i] = "coarse" if roughness > _COARSE else "ok"
     return values | {"status": status}
 
 

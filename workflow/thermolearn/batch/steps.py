@@ -12,9 +12,6 @@ from thermolearn.model.schedule import Schedule
 
 DT = Parameter("dt", "longest time step", low=1e-9, high=10)
 MAX_STEPS = 100_000_000
-# A step is coarse if dt·⟨(change of the force)²⟩ exceeds this: the change moves a weight by a tenth of
-# what the noise does.
-COARSE = 0.02
 _STRETCH = 100
 
 

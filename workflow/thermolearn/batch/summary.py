@@ -69,8 +69,8 @@ def means(runs: xr.Dataset) -> xr.Dataset:
                 long_name=f"standard error of: {one.long_name}", units=one.units
             )
     runaway, coarse = ((runs.status == word).any("run") for word in ("runaway", "coarse"))
-    status = xr.where(runaway, "runaway", xr.where(coarse, "coarse", "ok"))
-    return summary.assign(status=status.astype(object).assign_attrs(STATUS.attrs))
+    status = np.where(runaway, "runaway", np.where(coarse, "coarse", "ok")).astype(object)
+    return summary.assign(status=(runaway.dims, status, STATUS.attrs))
 
 
 def summarise(runs: xr.Dataset, exact: bool) -> xr.Dataset:

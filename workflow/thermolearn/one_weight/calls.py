@@ -47,6 +47,7 @@ ENSEMBLE_VARIABLES = (
         f"{name}_se": Variable(f"standard error of: {one.long_name}", one.units)
         for name, one in _MEANS.items()
     }
+    | {"heat_bias": Variable("upper estimate of the heat that the time step adds", "k_B T")}
     | {"status": Variable("ok, coarse, runaway, singular or unresolved")}
 )
 
@@ -78,7 +79,7 @@ def simulate_single_weight(
     ramp: Any = 0,
     *,
     trajectories: int = 10_000,
-    dt: float = 0.002,
+    dt: float = 0.001,
     seed: int = 0,
     anneal: Any = 0,
     anneal_time: Any = 1,

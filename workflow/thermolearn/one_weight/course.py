@@ -60,7 +60,7 @@ def _change(before: dict[str, np.ndarray], after: dict[str, np.ndarray]) -> np.n
 def _coarse_edges(
     potential: Potential, nu: float, schedule: Schedule, end: float, reach: float
 ) -> np.ndarray:
-    """Even cells, with a face on each break of F, and narrower ones where the strongest potential is steep."""
+    """Even cells, with a face on each break of F, and narrower where the potential gets steep."""
     edges = np.append(np.arange(0, reach, _WIDTH), reach)
     breaks = potential.breaks[(potential.breaks > 1e-4) & (potential.breaks < reach - _WIDTH)][:50]
     breaks = breaks[np.diff(breaks, prepend=0) > 1e-4]

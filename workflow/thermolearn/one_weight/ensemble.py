@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from thermolearn.batch.steps import COARSE, stretches
+from thermolearn.batch.steps import stretches
 from thermolearn.model.algorithm import Algorithm
 from thermolearn.model.schedule import Schedule
 from thermolearn.one_weight.course import follow
@@ -27,15 +27,18 @@ def ensemble(
     A trajectory's entropy production is its heat plus its change in −ln p(w, t | T), with p from the
     Fokker–Planck equation. For Euler's steps, the heat (104) is the log-ratio of the forward and backward
     probabilities up to O(dt), even where the force jumps, so the fluctuation theorem holds to that order.
+
+    A step across a jump of the force misses heat of variance dt·jump²/3, and by that theorem adds half as
+    much to the mean. `heat_bias` counts every change of the force as a jump, so it errs on the high side.
     """
     results = {name + suffix: np.full(t.size, np.nan) for name in MEASURED for suffix in ("", "_se")}
-    status = np.full(t.size, "singular", object)
+    results["heat_bias"], status = np.full(t.size, np.nan), np.full(t.size, "singular", object)
     if (well := potential(algorithm)).singular:
         return results | {"status": status}
     course = follow(well, nu, schedule, t, keep_densities=True)
     z = random.standard_normal(trajectories)
     initial = _log_density(z, course.finest.z, np.exp(-(course.finest.z**2) / 2) / math.sqrt(2 * math.pi))
-    heat, F, now, coarse = np.zeros(trajectories), modulation(algorithm, z), 0.0, False
+    heat, F, now, bias = np.zeros(trajectories), modulation(algorithm, z), 0.0, 0.0
     with np.errstate(all="ignore"):
         for i, time in enumerate(t):
             for step, shapes in stretches(now, time, dt, schedule):
@@ -46,7 +49,7 @@ def ensemble(
                     F = modulation(algorithm, z)
                     change = rate * F - z - force
                     heat += (force + change / 2) * move
-                    coarse |= step * np.mean(change * change) > COARSE
+                    bias += step * np.mean(change * change) / 6
             now, production = time, np.full(trajectories, np.nan)
             if time == 0:
                 production = heat
@@ -62,6 +65,7 @@ def ensemble(
             for name, sample in zip(MEASURED, samples, strict=True):
                 results[name][i] = sample.mean()
                 results[f"{name}_se"][i] = sample.std(ddof=1) / math.sqrt(trajectories)
+            results["heat_bias"][i], coarse = bias, bias > results["heat_se"][i]
             status[i] = "coarse" if coarse else "ok" if course.resolved[i] else "unresolved"
             if not np.isfinite(heat).all():
                 status[i:] = "runaway"

@@ -27,7 +27,7 @@ class Equilibrium(NamedTuple):
 def resolving(
     edges: np.ndarray, V: Callable[[np.ndarray], np.ndarray], spread: float, depth: float
 ) -> np.ndarray:
-    """Bisect until V varies by less than `spread` in each panel that may come within `depth` of its minimum."""
+    """Bisect until V varies by at most `spread` in each panel that may come within `depth` of its floor."""
     for _ in range(50):
         values = V(_SIDES * points(edges[:-1], edges[1:], np.linspace(0, 1, 3)))
         low, varies = values.min(axis=2), np.ptp(values, axis=2)
