@@ -12,7 +12,7 @@ import numpy as np
 
 from thermolearn.simulation import bridge
 from thermolearn.simulation.bridge import factorise, free_fields, free_norms
-from thermolearn.simulation.generator import fill_bits, fill_normals
+from thermolearn.simulation.generator import BATCH, fill_bits, fill_normals
 from thermolearn.simulation.inputs import CHUNK, INPUTS, SIGNS, WORD, B, compare, products, project, update
 from thermolearn.simulation.lanes import inlined, kernel, load, store, to_double, total, zero, zeros
 from thermolearn.simulation.step import OK, Model, force, record, relaxation
@@ -33,10 +33,9 @@ _BLOCK = np.dtype(
 def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndarray, int], None]]:
     """A run in equilibrium, and `advance(stops, out, steps)` for it."""
     run, constants, schedule = model.start()
-    n, size = model.n, -(-model.n // WORD) * WORD
-    w, Z, T, teacher_Z = (
-        zeros(length, np.float32) for length in (size, size, size, size * (model.drift > 0))
-    )
+    n, size = model.n, -(-model.n // BATCH) * BATCH
+    w, Z, T = (zeros(size, np.float32) for _ in range(3))
+    teacher_Z = zeros(size if model.drift else 0, np.float32)
     for vector in w, T:
         fill_normals(stream, vector)
         vector[n:] = 0
@@ -46,9 +45,8 @@ def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndar
     student = bridge.tables(*relaxation(model.k, n), run["s"])
     teacher = bridge.tables(*relaxation(model.drift, n), run["teacher_s"])
     scratch = zeros(1, _BLOCK)[0], zeros(1, bridge.SPAN)[0], inputs, zeros(size // WORD * B, np.uint32)
-    return run, partial(
-        _advance, run, constants, schedule, stream, student, teacher, *scratch, w, Z, T, teacher_Z
-    )
+    vectors = w, Z, T, teacher_Z
+    return run, partial(_advance, run, constants, schedule, stream, student, teacher, *scratch, *vectors)
 
 
 @inlined
@@ -68,13 +66,13 @@ def _draw(block: Any, inputs: Any, stream: Any, n: int, bits: Any, w: Any, Z: An
         last = first + CHUNK
         some_bits, noise = bits[first // WORD * B : last // WORD * B], Z[first:last]
         fill_bits(stream, some_bits)
-        if last > n and n % WORD:
-            store(bits, bits.size - B, load(bits, bits.size - B, B) & ((1 << n % WORD) - 1))
+        for word in range(n // WORD, min(last, w.size) // WORD):  # inputs agree on the padding
+            store(bits, B * word, load(bits, B * word, B) & ((1 << max(0, n - WORD * word)) - 1))
         fill_normals(stream, noise)
         _clear_padding(noise, n - first)
         project(inputs, some_bits, w[first:last], noise, T[first:last], block.dots[:3])
         compare(inputs, some_bits)
-        if ZT.size:
+        if ZT.size:  # the teacher drifts
             noise = ZT[first:last]
             fill_normals(stream, noise)
             _clear_padding(noise, n - first)
@@ -130,9 +128,10 @@ def _advance(
     steps: int,
 ) -> None:
     """Go on for about so many steps, and record after each number of steps in `stops`."""
-    n, dots, pause = run.n, block.dots, run.step + steps
+    n, dots = run.n, block.dots
     longest = max(1, min(B, n // 2))  # as many inputs as weights would make G ill-conditioned
-    while run.recorded < stops.size and run.status == OK and run.step < pause:
+    while run.recorded < stops.size and run.status == OK and steps > 0:
+        steps -= B  # a short block costs as much as a full one
         length = min(longest, stops[run.recorded] - run.step)
         if length == 0:
             ww, wT, TT = products(w, T)

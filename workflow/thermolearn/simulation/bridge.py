@@ -13,9 +13,10 @@ import numpy as np
 
 from thermolearn.simulation.generator import chi_square, fill_normals, normal
 from thermolearn.simulation.inputs import B
-from thermolearn.simulation.lanes import kernel, load, store, total, zero
+from thermolearn.simulation.lanes import kernel, load, signed_to_float, sqrt, store, total, zero
 
-_DEPENDENT = 1e-4  # a pivot below this is the rounding error of an input that earlier ones span
+_DEPENDENT = np.float32(1e-4)  # a smaller pivot is the rounding error of an input that earlier ones span
+_LOWER = np.tri(B, dtype=np.float32)
 
 TABLES = np.dtype(
     [
@@ -30,8 +31,9 @@ TABLES = np.dtype(
 SPAN = np.dtype(
     [
         ("G", "f4", (B, B)),  # e_s·e_t
-        ("columns", "f4", (B, B)),  # L transposed
         ("L", "f4", (B, B)),
+        ("diagonals", "f4", (B // 2, B)),
+        ("inverse_pivots", "f4", B),
         ("normals", "f4", B * B),
         ("b", "f4", (B + 1, B)),
         ("inside", "f8", (B, B)),  # [t]: the coordinates of the free vector in the span
@@ -61,23 +63,27 @@ def tables(a: float, loss: float, s: float) -> Any:
 @kernel
 def factorise(span: Any, differences: Any, n: int) -> None:
     """G from the inputs' differences, and L with G = L·Lᵀ. A dependent input gets a zero column."""
-    G, columns = span.G, span.columns
-    scale = np.float32(2 / n)
+    G, L, inverse = span.G, span.L, span.inverse_pivots
+    for r in range(B // 2):
+        store(span.diagonals, r, 1 - signed_to_float(load(differences, r, B)) * (2 / n))
+    for r in range(B // 2):
+        for t in range(B):
+            s = (t + r + 1) & (B - 1)
+            G[s, t] = G[t, s] = span.diagonals[r, t]
     for t in range(B):
         G[t, t] = 1
-        for r in range(B // 2):
-            s = (t + r + 1) % B
-            G[s, t] = G[t, s] = np.float32(1) - scale * np.float32(differences[r, t])
     for t in range(B):
-        column, pivot = load(G, t, B), np.float32(1)
-        for j in range(t):
-            entry = columns[j, t]
-            column -= entry * load(columns, j, B)
-            pivot -= entry * entry
-        store(columns, t, column * (np.float32(1) / np.sqrt(pivot) if pivot > _DEPENDENT else np.float32(0)))
+        store(L, t, load(G, t, B))
+    # Gaussian elimination that leaves each column as it found it at its pivot: L times the pivot's root.
+    for j in range(B):
+        pivot = L[j, j]
+        inverse[j] = factor = np.float32(1) / pivot if pivot > _DEPENDENT else np.float32(0)
+        row = load(L, j, B) * (1 - load(_LOWER, j, B)) * factor
+        for t in range(j + 1, B):
+            store(L, t, load(L, t, B) - L[t, j] * row)
+    scale = sqrt(load(inverse, 0, B))
     for t in range(B):
-        for j in range(t + 1):
-            span.L[t, j] = columns[j, t]
+        store(L, t, load(L, t, B) * load(_LOWER, t, B) * scale)
 
 
 @kernel

@@ -15,11 +15,11 @@ def seconds(algorithm: Any, n: int, t: Any, drift: float = 0.0, inputs: str = "b
     """One run on one core, to about a factor of two. The algorithm is an Algorithm, a name or a key."""
     steps, times = n * float(np.max(t)), np.size(t)
     if inputs == "gaussian":
-        return 3e-4 + steps * (1.2e-7 if drift else 8e-8)
-    step = (1.5e-10 * n + 6e-8) * (1.8 if drift else 1)
+        return 3e-4 + steps * (1.3e-7 if drift else 8e-8)
+    step = (1.8e-10 * n + 6e-8) * (1.6 if drift else 1)
     if "Q" in str(getattr(algorithm, "key", algorithm)):
-        step += 2e-11 * n + 6e-8
-    return 3e-4 + (steps + 16 * times) * step
+        step += 2e-11 * n + 1e-7
+    return 3e-4 + (steps + 8 * times) * step
 
 
 def megabytes(n: int, inputs: str = "binary") -> float:

@@ -20,7 +20,7 @@ from thermolearn.simulation.lanes import (
 )
 
 LANES = 8
-BATCH = 32  # normals are made in multiples of this
+BATCH = 128  # normals are made in multiples of this
 _PAIRS = BATCH // 2
 _POOL = 256
 _WARM_UP = 12  # rounds that SFC64 discards after seeding
@@ -63,27 +63,30 @@ def fill_bits(stream: Any, out: np.ndarray) -> None:
 def box_muller(words: np.ndarray) -> None:
     """Replace random uint32 by the bits of normal float32, in pairs.
 
-    Of a pair's 64 bits, 39 make the radius, which reaches 7.4, and 25 the angle.
+    One word of a pair gives a sign and the radius, which reaches 6.66; the other gives the angle.
+    Two short loops run faster than one long one.
     """
     for i in range(0, words.size, BATCH):
-        first, second = load(words, i, _PAIRS), load(words, i + _PAIRS, _PAIRS)
         # The radius is √(−2 ln u), with u = 2^exponent · m and m between √½ and √2.
-        scaled = signed_to_float(first & 0x7FFFFFFF) + signed_to_float(((second & 0xFF) << 1) | 1) * (1 / 512)
-        shifted = view(scaled, np.uint32) + ((128 << 23) - _SQRT_HALF)
+        word = load(words, i, _PAIRS)
+        u = signed_to_float(word & 0x7FFFFFFF) + 0.5  # in units of 2^−31
+        shifted = view(u, np.uint32) + ((128 << 23) - _SQRT_HALF)
         minus_exponent = signed_to_float(128 + 31 - (shifted >> 23))
         m = view((shifted & 0x7FFFFF) + _SQRT_HALF, np.float32)
         q = (m - 1) / (m + 1)
         q2 = q * q
-        twice_log_m = q * (4 + q2 * (4 / 3 + q2 * (4 / 5 + q2 * (4 / 7 + q2 * (4 / 9)))))
+        twice_log_m = q * (4 + q2 * (4 / 3 + q2 * (4 / 5 + q2 * (4 / 7))))
         radius = sqrt(minus_exponent * (2 * _LN_2) - twice_log_m)
-        # The angle is 2φ with |φ| < π/4, and a sign bit mirrors it into the other half of the circle.
-        phi = signed_to_float((second & 0xFFFFFF00) | 0x80) * (math.pi / 4 / 0x80000000)
+        store(words, i, view(radius, np.uint32) | (word & 0x80000000))
+    for i in range(0, words.size, BATCH):
+        # The angle is 2φ with |φ| ≤ π/4. The radius's sign covers the other half of the circle.
+        radius = view(load(words, i, _PAIRS), np.float32)
+        phi = signed_to_float(load(words, i + _PAIRS, _PAIRS)) * (math.pi / 4 / 0x80000000)
         phi2 = phi * phi
         sin = phi * (1 + phi2 * (-1 / 6 + phi2 * (1 / 120 + phi2 * (-1 / 5040 + phi2 * (1 / 362880)))))
         sin2 = sin * sin
-        cos2 = 1 - sin2
-        store(words, i, view(radius * (cos2 - sin2), np.uint32) ^ (first & 0x80000000))
-        store(words, i + _PAIRS, (radius + radius) * (sin * sqrt(cos2)))
+        store(words, i, radius * (1 - 2 * sin2))
+        store(words, i + _PAIRS, (2 * radius * sin) * sqrt(1 - sin2))
 
 
 @kernel

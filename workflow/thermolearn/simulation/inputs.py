@@ -1,7 +1,7 @@
 """The passes over all N weights: a block's ±1 inputs, their projections and overlaps, and the update.
 
 Inputs are bits. bits[B·i + t] holds input t at the 32 weights from 32·i on, a set bit being −1.
-Vectors are float32, padded with zeros to whole words.
+Vectors are float32, padded with zeros to a multiple of the generator's BATCH.
 """
 
 from typing import Any
@@ -10,6 +10,8 @@ import numpy as np
 
 from thermolearn.simulation.lanes import (
     add_signed,
+    inlined,
+    join,
     kernel,
     load,
     popcount,
@@ -24,6 +26,7 @@ B = 16  # steps in a block; it shapes the random stream
 WORD = 32
 CHUNK = 1024  # weights that are treated at once, within the first-level cache
 _WORDS = CHUNK // WORD
+_TWO_WORDS = 2 * WORD
 _HALF = B // 2
 
 SIGNS = 1 - 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype("f4")
@@ -78,14 +81,20 @@ def compare(inputs: Any, bits: np.ndarray) -> None:
         store(twice, 2 * B * word, row)
         store(twice, 2 * B * word + B, row)
     for r in range(_HALF):
-        # A byte counts at most 256 bits, and overflows only if all differ: with probability 1e-77.
-        counts = view(zero(np.uint32, B), np.uint8)
-        for word in range(words):
-            differing = load(twice, 2 * B * word, B) ^ load(twice, 2 * B * word + r + 1, B)
-            counts += popcount(view(differing, np.uint8))
-        fours = view(counts, np.uint32)
-        pairs = (fours & 0x00FF00FF) + ((fours >> 8) & 0x00FF00FF)
+        even = odd = view(zero(np.uint32, B), np.uint8)  # one byte could not count a whole chunk's 256 bits
+        for i in range(0, 2 * B * words, 4 * B):
+            even += popcount(view(load(twice, i, B) ^ load(twice, i + r + 1, B), np.uint8))
+            odd += popcount(view(load(twice, i + 2 * B, B) ^ load(twice, i + 2 * B + r + 1, B), np.uint8))
+        first, second, low = view(even, np.uint32), view(odd, np.uint32), 0x00FF00FF
+        pairs = (first & low) + ((first >> 8) & low) + (second & low) + ((second >> 8) & low)
         store(inputs.differences, r, load(inputs.differences, r, B) + (pairs & 0xFFFF) + (pairs >> 16))
+
+
+@inlined
+def _unpack(signs: Any, word: int) -> Any:
+    """The 32 signs of a word."""
+    low = join(load(signs, word & 0xFF, 8), load(signs, (word >> 8) & 0xFF, 8))
+    return join(low, join(load(signs, (word >> 16) & 0xFF, 8), load(signs, word >> 24, 8)))
 
 
 @kernel
@@ -96,22 +105,14 @@ def update(
 
     The change is summed first: in float32, 1 − loss would misstate a small loss.
     """
-    signs, octets = inputs.signs, bits.view(np.uint8)
-    for word in range(w.size // WORD):
+    for word in range(0, w.size // WORD, 2):
         i = WORD * word
-        w0, w1, w2, w3 = load(w, i, 8), load(w, i + 8, 8), load(w, i + 16, 8), load(w, i + 24, 8)
-        d0, d1 = spread * load(Z, i, 8) - loss * w0, spread * load(Z, i + 8, 8) - loss * w1
-        d2, d3 = spread * load(Z, i + 16, 8) - loss * w2, spread * load(Z, i + 24, 8) - loss * w3
+        change = spread * load(Z, i, _TWO_WORDS) - loss * load(w, i, _TWO_WORDS)
         for j in range(count):
-            amount, at = amounts[j], np.uint64(4 * (B * word + which[j]))
-            d0 = add_signed(load(signs, octets[at], 8), amount, d0)
-            d1 = add_signed(load(signs, octets[at + np.uint64(1)], 8), amount, d1)
-            d2 = add_signed(load(signs, octets[at + np.uint64(2)], 8), amount, d2)
-            d3 = add_signed(load(signs, octets[at + np.uint64(3)], 8), amount, d3)
-        store(w, i, w0 + d0)
-        store(w, i + 8, w1 + d1)
-        store(w, i + 16, w2 + d2)
-        store(w, i + 24, w3 + d3)
+            index = np.uint64(B * word + which[j])
+            xi = join(_unpack(inputs.signs, bits[index]), _unpack(inputs.signs, bits[index + np.uint64(B)]))
+            change = add_signed(xi, amounts[j], change)
+        store(w, i, load(w, i, _TWO_WORDS) + change)
 
 
 @kernel

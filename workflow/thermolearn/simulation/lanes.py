@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from thermolearn.model.jit import jit
+
+intrinsic: Any = extending.intrinsic  # its own annotation counts the typing context as an argument
 
 _LINE = 64  # bytes of a cache line
 _INT = ir.IntType(32)
@@ -58,8 +60,8 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: Lanes) ->
 
 def _define(operations: tuple[Any, ...], on_integers: str | None, on_floats: str | None = None) -> None:
     def result(left: Any, right: Any) -> Any:
-        kinds = {kind for kind in (left, right) if not isinstance(kind, types.Number)}
-        return kinds.pop() if len(kinds) == 1 and isinstance(*kinds, Lanes) else None  # type: ignore[call-arg]
+        kind, *others = {kind for kind in (left, right) if not isinstance(kind, types.Number)} or {None}
+        return kind if isinstance(kind, Lanes) and not others else None
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = signature.return_type
@@ -132,6 +134,14 @@ def view(typing: Any, vector: Any, dtype: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(lanes))
 
     return lanes(vector, dtype), generate
+
+
+@intrinsic
+def join(typing: Any, first: Any, second: Any) -> Any:
+    """One vector after another of the same length."""
+    lanes = Lanes(first.dtype, 2 * first.count)
+    order = ir.VectorType(_INT, lanes.count)(list(range(lanes.count)))
+    return lanes(first, second), lambda context, builder, _, pair: builder.shuffle_vector(*pair, order)
 
 
 def _conversion(instruction: str, dtype: Any) -> Any:

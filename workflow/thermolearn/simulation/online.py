@@ -2,8 +2,10 @@
 
 import math
 import threading
+import time
 from collections.abc import Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -24,13 +26,15 @@ from thermolearn.simulation.step import OK, STATUSES, Model
 
 PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, N, RUN)
 VARIABLES = {
-    "Q": Variable("self-overlap of the student, w·w/N"),
-    "R": Variable("overlap of student and teacher, w·T/N"),
-    "error": Variable("generalisation error"),
-    "heat": Variable("total heat per weight since t = 0", "k_B T"),
+    "Q": Variable("mean square weight"),
+    "R": Variable("overlap of weights and teacher"),
+    "error": Variable("generalisation error against the clean teacher"),
+    "heat": Variable("total heat per weight since t = 0", "kT"),
     "status": Variable("state of the run: ok, runaway or undefined"),
 }
 _T_SIMULATED = Variable("time simulated: t rounded to a multiple of 1/N")
+_PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
+_BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
 
 
 def simulate(
@@ -118,19 +122,17 @@ def _simulate(inputs: str, values: tuple[Any, ...], t: Any, seed: Any, table: An
     cancelled = threading.Event()
 
     def cell(t: np.ndarray, **cell: Any) -> dict[str, np.ndarray]:
-        stream = keys.stream(
-            seed, f"{inputs} inputs", {one: cell[one.name] for one in PARAMETERS}, table=table
-        )
-        schedule = Schedule(*(cell.pop(one.name) for one in SCHEDULE), table)
+        key = {one: cell[one.name] for one in PARAMETERS}
+        stream = keys.stream(seed, f"{inputs} inputs", key, table=table)
+        schedule = Schedule(**{one.name: cell.pop(one.name) for one in SCHEDULE}, table=table)
         del cell["run"]
         return _run(inputs, Model(schedule=schedule, **cell), stream, t, cancelled)
 
     # The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
     with ThreadPoolExecutor(1) as pool:
         try:
-            dataset = pool.submit(
-                sweep, cell, given, VARIABLES, along=(T, t), threads=thread_count()
-            ).result()
+            work = pool.submit(sweep, cell, given, VARIABLES, along=(T, t), threads=thread_count())
+            dataset = work.result()
         finally:
             cancelled.set()
     simulated = np.array([_steps(np.array(times.values), n) / n for n in sizes.values])
@@ -145,19 +147,23 @@ def _steps(t: np.ndarray, n: int) -> np.ndarray:
 def _run(
     inputs: str, model: Model, seed: np.random.SeedSequence, t: np.ndarray, cancelled: threading.Event
 ) -> dict[str, np.ndarray]:
-    """One run at the sorted times t, in pieces of well under a second. The pieces change no bit."""
-    method, piece = (block, min(2**16, 2**29 // model.n)) if inputs == "binary" else (gaussian, 2**16)
-    run, advance = method.start(model, seeded(seed))
+    """One run at the sorted times t. It pauses to show progress and to be cancelled, which changes no bit."""
+    run, advance = (block if inputs == "binary" else gaussian).start(model, seeded(seed))
     stops = _steps(np.concatenate([[0], t]), model.n)
     out = np.full((stops.size, 4), np.nan)
-    advance(stops, out, piece)
-    if run["recorded"] < stops.size:
-        with tqdm(total=stops[-1], unit="step", unit_scale=True, delay=3, mininterval=1, leave=False) as bar:
-            while run["recorded"] < stops.size and run["status"] == OK and not cancelled.is_set():
-                advance(stops, out, piece)
-                bar.update(run["step"] - bar.n)
-    if cancelled.is_set():
-        raise CancelledError
+    steps, bar = 256, None
+    with ExitStack() as stack:
+        while run["recorded"] < stops.size and run["status"] == OK:
+            if cancelled.is_set():
+                raise CancelledError
+            before = time.monotonic()
+            advance(stops, out, steps)
+            if time.monotonic() - before < _PAUSE_SECONDS:
+                steps *= 4
+                continue
+            if bar is None:
+                bar = stack.enter_context(tqdm(total=int(stops[-1]), **_BAR))
+            bar.update(run["step"] - bar.n)
     ww, wT, TT, work = out[1:].T
     return {
         "Q": ww / model.n,
