@@ -1,0 +1,1 @@
+"""The most efficient algorithm, and the most efficient schedule, at a required error."""

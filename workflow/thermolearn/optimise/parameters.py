@@ -1,0 +1,58 @@
+"""What the optimisers take, checked alike for the library and the config. Quick to import."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from thermolearn.model import formula as formulas
+from thermolearn.model.algorithm import Algorithm
+from thermolearn.model.errors import InputError, shown
+from thermolearn.model.online import NU
+from thermolearn.model.parameter import Count, Parameter, is_sequence
+
+ERROR = Parameter("error", "required generalisation error", low=1e-3, high=0.4999)
+DURATION = Parameter("duration", "time allowed for learning", low=1e-6)
+SEGMENTS = Count("segments", "number of straight pieces of the schedule", low=1, high=200)
+FIXED_NU = Parameter("nu", NU.long_name, high=NU.high, above=True)
+
+MAX_SEARCHED = 8
+MAX_RELAXATIONS = 1000
+_OUTPUTS = ("ceiling", "error_reached", "needs_rho", "kc_error", "kc_efficiency")
+
+Ranges = dict[str, tuple[float, float]]
+
+
+def check_search(search: Any) -> Ranges:
+    """The ranges by name, sorted, since their order is no part of the problem."""
+    if not isinstance(search, Mapping) or not 0 < len(search) <= MAX_SEARCHED:
+        raise InputError(
+            f"search = {shown(search)} cannot be used. Give [low, high] for 1 to {MAX_SEARCHED} of the "
+            "formula's parameters and nu, such as {'kappa': [-1, 1]}."
+        )
+    ranges = {}
+    for name, given in search.items():
+        if name in _OUTPUTS:
+            raise InputError(f"search: {name!r} is the name of an output. Rename that parameter.")
+        parameter = FIXED_NU if name == "nu" else Parameter(str(name), "parameter", low=-1e12)
+        ends = [parameter.check(end) for end in parameter.listed(given)] if is_sequence(given) else []
+        if len(ends) != 2 or ends[0] >= ends[1]:
+            raise InputError(f"search: {name} = {shown(given)} is no range. Write [low, high], low first.")
+        ranges[str(name)] = (ends[0], ends[1])
+    return dict(sorted(ranges.items()))
+
+
+def check_family(formula: Any, ranges: Ranges, nu: Any) -> Algorithm:
+    """The formula, at a point inside the ranges of its parameters."""
+    if nu is not None and "nu" in ranges:
+        raise InputError(f"nu = {shown(nu)} is fixed, and also in search. Remove one of the two.")
+    inside = {name: 0.382 * low + 0.618 * high for name, (low, high) in ranges.items() if name != "nu"}
+    if clash := {"name", "formula"} & set(inside):
+        raise InputError(f"search: {clash.pop()!r} cannot name a parameter. Rename it.")
+    return Algorithm.from_formula(formulas.tidy(formula), "formula", **inside)
+
+
+def check_duration(k: float, duration: float) -> None:
+    if k * duration > MAX_RELAXATIONS:
+        raise InputError(
+            f"k = {k:g} and duration = {duration:g} span {k * duration:g} relaxation times; the limit is "
+            f"{MAX_RELAXATIONS}, where the efficiency is already near I/I_G. Use a shorter duration."
+        )
