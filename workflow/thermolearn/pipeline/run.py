@@ -16,7 +16,7 @@ from snakemake.logging import logger
 from thermolearn.model.errors import ThermolearnError
 from thermolearn.model.keys import canonical, digest
 from thermolearn.pipeline import config as configs
-from thermolearn.pipeline import config_file, netcdf
+from thermolearn.pipeline import config_file, netcdf, submission
 from thermolearn.pipeline.files import claim
 from thermolearn.pipeline.kinds import stages
 from thermolearn.pipeline.layout import Layout, receipt_of, workflow_folder
@@ -50,6 +50,7 @@ class Run:
                 self.studies, results = self.config.studies, self.config.results
             else:
                 results = configs.check_results(config.get("results", "results"))
+        submission.quote_config(workflow.config_settings)
         self.layout = Layout(Path(results))
         self.resources = Resources(self._spec)
         pairs = self.studies.items()
@@ -80,6 +81,8 @@ class Run:
     def plan(self) -> Plan:
         """Made when the first job asks for it, so that `--lint` and the like touch no results."""
         with _without_traceback():
+            if self.workflow.non_local_exec:
+                submission.check_paths(self.layout.root, Path.cwd(), self.workflow.executor_settings)
             if self.workflow.executor_plugin is not None and not self.workflow.dryrun:
                 self._lock = claim(self.layout.root)
             for request in self.gathers:
