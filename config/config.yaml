@@ -17,11 +17,11 @@ studies:
   fig5:
     description: >-
       The final error against the learning rate. The paper does not state k; these values are this
-      project's choice. Runs stop at a finite time, so they lag where relaxation is slow.
+      project's choice. The runs are short enough for runaway weights to stay within floating point.
     k: [0.01, 0.1, 1]
     nu: {from: 0, to: 6, points: 301}
-    simulate: {n: 1000, runs: 8, k: [0.1, 1], nu: [0.5, 1, 2, 3, 4, 5], t: 60}
-    figures: [final_error]
+    simulate: {n: 1000, runs: 8, k: [0.1, 1], nu: [0.5, 1, 2, 3, 4, 5], t: 40}
+    figures: [final_error, efficiency_against_error, information_ratios]
     reproduces: {final_error: "Goldt & Seifert, Fig. 5"}
 
   fig6:
@@ -29,7 +29,7 @@ studies:
       The efficiency over stiffness and learning rate. The ranges of the axes are this project's choice.
     k: {from: 0.01, to: 100, points: 65, scale: log}
     nu: {from: 0.01, to: 100, points: 129, scale: log}
-    figures: [efficiency_map, efficiency_against_error, information_ratios]
+    figures: [efficiency_map]
     reproduces: {efficiency_map: "Goldt & Seifert, Fig. 6"}
 
   fig7:

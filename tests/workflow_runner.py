@@ -67,12 +67,14 @@ class Project:
                 with netCDF4.Dataset(path) as shard:
                     written[path.parent.name] += Spec.parse(shard.spec).size
         if not fails and "-n" not in flags:
-            announced = re.findall(r"thermolearn: (\w+): \d+ cells reused, ([1-9]\d*) to compute", self.output)
+            announced = re.findall(
+                r"thermolearn: (\w+): \d+ cells reused, ([1-9]\d*) to compute", self.output
+            )
             assert {stage: int(count) for stage, count in announced} == written, self.output
         return dict(written)
 
     def shards(self):
-        return {path: path.stat().st_ino for path in self.results.glob("cells/*/*/*.nc")}
+        return {path: path.stat().st_mtime_ns for path in self.results.glob("cells/*/*/*.nc")}
 
     def rules_run(self):
         return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))

@@ -32,6 +32,8 @@ def is_sequence(value: object) -> bool:
 
 def number(name: str, value: Any) -> float:
     """Read a number, also one that arrives as text such as '1e-3' or '10_000'."""
+    if value is None:
+        raise InputError(f"{name} has no value. Write a number such as 0.5 or 1e-3.")
     if getattr(value, "ndim", None) == 0:
         value = value.item()
     if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[\d.]*\d,\d[\d,.eE+-]*\s*", value):

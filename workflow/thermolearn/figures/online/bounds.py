@@ -96,6 +96,7 @@ def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str,
         axes[1].plot(line.t, line.path_efficiency, color=colour, linestyle=style.DASHES[2])
         if (failed := ~line.closure_ok & cost.notnull()).any():
             keys.append(Patch(color=style.SHADE, label=r"closure fails: $\Sigma < I_G$"))
+            axes[1].set_yscale("symlog", linthresh=0.1)
             for ax in axes:
                 ax.fill_between(
                     line.t, 0, 1, failed, transform=ax.get_xaxis_transform(), color=style.SHADE, lw=0
@@ -103,6 +104,7 @@ def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str,
     for ax, words in zip(axes, ("per weight (nats)", "efficiency"), strict=True):
         horizontal(ax, "t", course.t)
         ax.set_ylabel(words)
-    legend(axes[0], keys)
+    handles = {entry.get_label(): entry for entry in (*axes[0].get_legend_handles_labels()[0], *keys)}
+    figure.legend(handles=list(handles.values()), loc="outside lower center", ncols=min(len(handles), 4))
     legend(axes[1], [key(r"$\tilde\eta$, eq. (38)"), key("path efficiency", linestyle=style.DASHES[2])])
     return figure

@@ -74,12 +74,13 @@ def _plot(curve: Curve, data: xr.Dataset, x: str | None, y: str, long_time: bool
     return keys
 
 
-def _points(curve: Curve, mean: xr.Dataset, x: str | None, y: str) -> Any:
+def _points(curve: Curve, mean: xr.Dataset, x: str | None, y: str) -> list[Any]:
     look: dict[str, Any] = {"marker": curve.marker, "linestyle": "none", "markerfacecolor": "white"}
     xs = mean[x].values if x else [curve.label]
     ys, errors = np.atleast_1d(mean[y].values), np.atleast_1d(mean[f"{y}_stderr"].values)
-    curve.ax.errorbar(xs, ys, errors, color=curve.colour, elinewidth=0.9, zorder=3, **look)
-    return key("simulation", **look | {"marker": "o"})
+    curve.ax.errorbar(xs, ys, errors, color=curve.colour, elinewidth=0.9, capsize=3, zorder=3, **look)
+    stopped = [key("no symbol: a run stopped", linestyle="none")] * bool(mean.runs_stopped.any())
+    return [key("simulation", **look | {"marker": "o"}), *stopped]
 
 
 def _finish(keys: Mapping[Axes, list[Any]], data: xr.Dataset, x: str | None, y: str) -> None:
@@ -90,7 +91,10 @@ def _finish(keys: Mapping[Axes, list[Any]], data: xr.Dataset, x: str | None, y: 
             ax.margins(x=0.25)
         if ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
             ax.set_ylabel(label(y))
-        legend(ax, extra)
+        legend(ax, extra if len(keys) == 1 else ())
+    flags = {entry.get_label(): entry for extra in keys.values() for entry in extra}
+    if flags and len(keys) > 1:
+        ax.figure.legend(handles=list(flags.values()), loc="outside lower center", ncols=len(flags))
 
 
 def final(
@@ -107,7 +111,7 @@ def final(
     for curve in _curves(efficiency, axes, series, select):
         keys[curve.ax] += _plot(curve, efficiency, x, y, long_time=True)
         if (mean := curve.of(ensemble)) is not None:
-            keys[curve.ax].append(_points(curve, mean.isel(t=-1), x, y))
+            keys[curve.ax] += _points(curve, mean.isel(t=-1), x, y)
         if x == "ramp" and y == "efficiency":
             line = efficiency.sel(curve.where).isel(ramp=0)
             limits = [line.information / line.weight_information] + [line.efficiency] * bool(line.ramp == 0)
@@ -140,7 +144,7 @@ def course(
             curve.ax.plot(runs.t, runs[y].transpose("t", "run"), color=curve.colour, zorder=3, **look)
             keys[curve.ax] += [key("theory"), key("simulated run", **look)]
         else:
-            keys[curve.ax].append(_points(curve, mean, x, y))
+            keys[curve.ax] += _points(curve, mean, x, y)
     _finish(keys, theory, x, y)
     return figure
 

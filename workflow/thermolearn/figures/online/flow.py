@@ -45,7 +45,12 @@ def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset, *, rates: Sequence
 def _streams(ax: Axes, cell: xr.Dataset, colour: str) -> None:
     x = np.linspace(*np.log10(cell.Q.values[[0, -1]]), cell.sizes["Q"])
     across, up = cell.log_Q_rate.values / np.log(10), cell.rho_rate.values
-    ax.streamplot(x, cell.rho.values, across, up, color=style.GREY, density=0.8, linewidth=0.6, arrowsize=0.7)
+    # Whole lines from the border, so that the slow drift along which they merge is drawn too.
+    rho_top, side = float(cell.rho[-1]), np.linspace(0.1, 0.9, 5)
+    starts = [(at, rho) for at in np.linspace(x[0], x[-1], 11)[1:-1] for rho in (0.0, rho_top - 1e-3)]
+    starts += [(at, rho) for at in (x[1], x[-2]) for rho in side]
+    look: dict[str, Any] = {"color": style.GREY, "linewidth": 0.6, "arrowsize": 0.7, "density": 3}
+    ax.streamplot(x, cell.rho.values, across, up, start_points=starts, **look)
     path = np.log10(cell.Q_path.values)
     ax.plot(path, cell.rho_path, color=colour, zorder=3)
     marks: dict[str, Any] = {"color": style.INK, "zorder": 4, "clip_on": False}

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from thermolearn.figures import style
-from thermolearn.figures.axes import equals, grid, horizontal, key, label, legend, scale_for
+from thermolearn.figures.axes import grid, horizontal, key, label, legend, scale_for
 
 
 def _edges(axis: Any, centres: np.ndarray) -> np.ndarray:
@@ -76,10 +76,10 @@ def _cuts(ax: Axes, adatron: xr.Dataset, cuts: Sequence[float]) -> None:
     shades, keys = style.shades(len(cuts), style.algorithm_colours(["adatron"])["adatron"]), []
     for k, shade in zip(cuts, shades, strict=True):
         line = adatron.sel(k=k)
-        ax.plot(line.nu, line.efficiency, color=shade, label=equals("k", k))
+        ax.plot(line.nu, line.efficiency, color=shade, label=f"{k:.2g}")
         if (failed := ~line.closure_ok & (line.status != "runaway")).any():
             ax.plot(line.nu[failed], line.efficiency[failed], "x", color=style.INK)
             keys.append(key("closure fails", marker="x", linestyle="none"))
     horizontal(ax, "nu", adatron.nu)
     ax.set(title=style.algorithm_label("adatron"), ylabel=label("efficiency"))
-    legend(ax, keys, handlelength=1.2, handletextpad=0.5, borderaxespad=0)
+    legend(ax, keys, title="$k$", handlelength=1, handletextpad=0.5, borderaxespad=0)

@@ -32,7 +32,11 @@ def heat(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any
     positive = "log" if (data.heat > 0).all() else "symlog"
     total.set(xscale="log", yscale=positive, ylabel="total heat per weight ($k_BT$)")
     parts.set(xscale="log", ylabel="heat per weight ($k_BT$)")
-    parts.set_yscale("symlog", linthresh=0.01, linscale=0.5)
+    if min(float(data.excess_heat.min()), float(data.housekeeping_heat.min())) > 0:
+        parts.set_yscale("log")
+    else:
+        parts.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+        parts.autoscale()
     efficiency.set(
         xscale="log", yscale="log" if (data.total_efficiency > 0).all() else "linear", ylabel="efficiency"
     )

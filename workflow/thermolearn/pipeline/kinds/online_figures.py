@@ -61,7 +61,7 @@ def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
         text += " Dotted lines mark its limits: the quench's value below, and I/I_G above."
     yield _figure(study, "final_efficiency", "curves:final", table, text, shown, y="efficiency")
     plane = view(axes, curves=None)
-    if plane.series and len(axes[plane.series]) >= _MAP_POINTS:
+    if plane.series and (len(axes[plane.series]) >= _MAP_POINTS or "efficiency_map" in (study.figures or ())):
         text = "Long-time efficiency (38), on one colour scale."
         cuts = []
         if {plane.x, plane.series} == {"k", "nu"} and any(
@@ -72,16 +72,17 @@ def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
             text += f" The last panel cuts the AdaTron map at {setting('k', cuts)}."
         yield _figure(study, "efficiency_map", "maps:efficiency_map", table, text, plane, cuts=cuts)
     if shown.x:
+        few = view(axes, curves=3)
         text = (
             "Efficiency against error, under the ceiling η* of any completed quench and the ceiling I/I_G of an "
             "infinitely slow ramp. Cells that run away or break the Gaussian closure are left out."
         )
-        yield _figure(study, "efficiency_against_error", "bounds:against_error", table, text, shown)
+        yield _figure(study, "efficiency_against_error", "bounds:against_error", table, text, few)
         text = (
             "(a) The ratio (48) of label to weight information, and its limit 4/π². (b) The ratio (49) of "
             "weight information to cost. Cells that run away or break the Gaussian closure are left out."
         )
-        yield _figure(study, "information_ratios", "bounds:ratios", table, text, shown)
+        yield _figure(study, "information_ratios", "bounds:ratios", table, text, few)
     single = view(axes, with_series=False)
     if study.stochastic_readout:
         text = "Long-time error and efficiency of the stochastic read-out (3) beside the noise-free one."

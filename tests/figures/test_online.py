@@ -1,0 +1,42 @@
+"""Every figure that a study is offered can be drawn from its tables, whatever the shape of its axes."""
+
+import numpy as np
+import pytest
+from study_runner import draw_all
+
+LONG = {"from": 0.05, "to": 20, "points": 100, "scale": "log"}
+MARGIN = {"name": "_$m$", "formula": "z < b", "parameters": {"b": [0, 0.5, 1, 2]}}
+SHAPES = {
+    "one cell": {"k": 1, "nu": 0, "t": 1, "stochastic_readout": True, "simulate": {"n": 20}},
+    "a hundred k": {"algorithms": "adatron", "k": LONG, "nu": 4, "drift": 0.1},
+    "map": {"k": [0.001, 0.1, 1, 10], "nu": [0, 1, 2.95, 5], "flip": [0, 0.1]},
+    "parameter": {"algorithms": ["perceptron", MARGIN], "k": 1, "nu": [0.5, 1, 2, 3], "t": [0, 1]},
+    "annealed runs": {
+        "k": 1,
+        "nu": [1, 9],
+        "anneal": 1,
+        "t": [0, 1, 2],
+        "simulate": {"n": [20, 40], "runs": 3},
+    },
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_fitting_figures_show_data(shape):
+    figures = draw_all(SHAPES[shape])
+    assert ("efficiency_map" in figures) == (shape in ("map", "parameter"))
+    for name, figure in figures.items():
+        ax = figure.axes[0]
+        assert ax.collections or any(np.isfinite(line.get_xydata()).any() for line in ax.lines), name
+        assert ax.get_ylabel(), name
+
+
+def test_a_runaway_is_continued_and_each_algorithm_keeps_its_colour():
+    study = {"k": 0.1, "nu": {"from": 1, "to": 6, "points": 11}, "figures": ["final_error"]}
+    lines = [
+        draw_all(study | {"algorithms": names})["final_error"].axes[0].lines
+        for names in ("adatron", ["hebb", "adatron"])
+    ]
+    steady, away = lines[0]
+    assert np.isfinite(np.fmax(steady.get_ydata(), away.get_ydata())).all()
+    assert steady.get_color() == away.get_color() == lines[1][1].get_color() != lines[1][0].get_color()

@@ -1,0 +1,166 @@
+"""Only changed cells recompute: real Snakemake runs, with the stored cells counted."""
+
+import json
+import os
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from workflow_runner import Project
+
+import thermolearn as tl
+
+STUDY = {"algorithms": ["hebbian", "adatron"], "k": [0.1, 1], "nu": [1, 4], "figures": []}
+TIMED = STUDY | {"t": [0, 0.5, 1], "simulate": {"n": 64, "runs": 2}}
+
+
+def theory(cells):
+    return {"steady_state": cells, "excess_heat": cells}
+
+
+def everything(cells, runs):
+    return theory(cells) | {"time_course": cells, "simulation": runs}
+
+
+def assert_same_numbers(stored, computed):
+    xr.testing.assert_equal(stored, computed.transpose(*stored.Q.dims))
+
+
+def test_a_first_run_meets_the_contract_and_a_second_computes_nothing(tmp_path):
+    project = Project(tmp_path, results="ré s'\"$HOME")
+    name = 'it\'s "é" $x'
+    assert project.run({name: TIMED | {"figures": ["final_error"]}}) == everything(8, 16)
+
+    grid = STUDY["algorithms"], STUDY["k"], STUDY["nu"]
+    expected = {
+        "efficiency": tl.steady_state(*grid),
+        "course": tl.time_course(*grid, TIMED["t"]),
+        "simulation": tl.simulate(*grid, TIMED["t"], n=64, runs=2, seed=1),
+    }
+    for (table, computed), inner in zip(expected.items(), [(), ("t",), ("run", "t")], strict=True):
+        stored = project.table(name, table)
+        assert stored.Q.dims == ("algorithm", "k", "nu", *inner)
+        assert_same_numbers(stored, computed)
+        assert all({"long_name", "units"} <= set(variable.attrs) for variable in stored.variables.values())
+        assert {"thermolearn_version", "library_versions", "settings", "code_fingerprint"} <= set(
+            stored.attrs
+        )
+        assert stored.format_version == 1
+    assert project.table(name, "efficiency").nu_critical.dims == ("algorithm", "k")
+    rows = pd.read_csv(project.results / name / "efficiency.csv")
+    np.testing.assert_allclose(rows.efficiency, expected["efficiency"].efficiency.values.ravel(), rtol=1e-13)
+    assert (project.results / name / "figures/final_error.pdf").read_bytes().startswith(b"%PDF")
+
+    assert project.run() == {}
+    assert "Nothing to be done" in project.output
+    assert "all stages: 40 cells reused" in project.output
+
+    reordered = {"figures": "final_error", "simulate": {"runs": 2.0, "n": "6.4e1"}, "t": [1, 0, "5e-1"]}
+    reordered |= {"nu": [4, 1.0, 1], "k": ["1e0", 0.1], "algorithms": ["AdaTron", "Hebb"]}
+    project.config.write_text(json.dumps({"studies": {name: reordered}, "results": project.results.name}))
+    assert project.run() == {}
+    assert "Nothing to be done" in project.output
+
+
+def test_only_new_cells_are_computed_and_steps_equal_one_go(tmp_path):
+    steps, once = Project(tmp_path / "steps"), Project(tmp_path / "once")
+    small = TIMED | {"algorithms": ["adatron"], "k": 1, "nu": 4, "simulate": {"n": 64, "runs": 1}}
+    assert steps.run({"a": small}) == everything(1, 1)
+    assert steps.run({"a": small | {"simulate": TIMED["simulate"]}}) == {"simulation": 1}
+    assert steps.run({"a": TIMED}) == everything(7, 14)
+    once.run({"a": TIMED}, cores=2)
+    for table in ("efficiency", "course", "simulation"):
+        xr.testing.assert_identical(steps.table("a", table), once.table("a", table))
+
+
+@pytest.mark.slow
+def test_each_kind_of_edit_to_a_grid(tmp_path):
+    project = Project(tmp_path)
+    study = STUDY | {"nu": {"from": 0.01, "to": 100, "points": 33, "scale": "log"}}
+    assert project.run({"a": study}) == theory(2 * 2 * 33)
+    study["nu"]["points"] = 65
+    assert project.run({"a": study}) == theory(2 * 2 * 32)
+    study["k"] = [0.1, 1, 7]
+    assert project.run({"a": study}) == theory(2 * 65)
+    study["algorithms"] = ["hebbian", "adatron", "perceptron"]
+    assert project.run({"a": study}) == theory(3 * 65)
+    assert project.run({"a": study | {"k": [0.1, 7]}}) == {}
+    assert project.table("a", "efficiency").sizes["k"] == 2
+    shutil.rmtree(tmp_path / ".snakemake")
+    assert project.run({"a": study}) == {}
+    assert project.table("a", "efficiency").sizes["k"] == 3
+    assert project.run({"a": study, "b": STUDY | {"nu": [1, 4]}, "c": STUDY | {"nu": 4}}) == theory(4)
+
+
+@pytest.mark.slow
+def test_editing_a_formula_recomputes_that_algorithm_alone(tmp_path):
+    def study(name, formula):
+        own = {"name": name, "formula": formula, "parameters": {"b": [0, 0.5]}}
+        return {"a": STUDY | {"algorithms": ["perceptron", own], "figures": ["final_error"]}}
+
+    project = Project(tmp_path)
+    assert project.run(study("mine", "z < b")) == theory(4 + 8)
+    assert project.run(study('my "$é$", 1', "(z<b)")) == {}
+    assert project.run(study('my "$é$", 1', "z < b + 2")) == theory(8)
+    own = tl.Algorithm.from_formula("z < b + 2", 'my "$é$", 1', b=[0, 0.5])
+    assert_same_numbers(
+        project.table("a", "efficiency"), tl.steady_state(["perceptron", own], [0.1, 1], [1, 4])
+    )
+    assert set(pd.read_csv(project.results / "a/efficiency.csv").algorithm) == {"perceptron", own.name}
+
+
+@pytest.mark.slow
+def test_edits_to_the_code(tmp_path):
+    project = Project(tmp_path, own_code=True)
+    project.run({"a": TIMED | {"figures": ["final_error"]}})
+
+    project.edit("theory/motion.py", "import math\n", "import math  # A comment.\n")
+    project.edit("model/algorithm.py", "The name is only a label.", "Other words.")
+    for path in (*project.source.rglob("*"), project.config):
+        os.utime(path)
+    assert project.run() == {}
+    assert "Nothing to be done" in project.output
+
+    project.edit("figures/style.py", '"lines.linewidth": 1.5', '"lines.linewidth": 3')
+    picture = (project.results / "a/figures/final_error.png").read_bytes()
+    assert project.run() == {}
+    assert project.rules_run() == {"request", "figures_a", "report", "all"}
+    assert (project.results / "a/figures/final_error.png").read_bytes() != picture
+
+    heat = project.table("a", "efficiency").excess_heat
+    project.edit("theory/heat.py", "(produced - v / 2)", "(produced - v)")
+    assert project.run() == {"excess_heat": 8, "time_course": 8}
+    assert not project.table("a", "efficiency").excess_heat.equals(heat)
+
+    # Compiled code in another file than its caller: Numba's own cache would miss this edit.
+    shutil.rmtree(tmp_path / ".snakemake")
+    project.edit("theory/averages.py", "return signal, 0.0, 1.0", "return 0.0, 0.0, 1.0")
+    project.edit("model/algorithm.py", '"hebbian": "1"', '"hebbian": "0"')
+    assert project.run() == everything(8, 16)
+    assert (project.table("a", "efficiency").R.sel(algorithm="hebbian") == 0).all()
+    assert abs(project.table("a", "simulation").heat.sel(algorithm="hebbian")).max() < 2
+
+
+def test_a_stage_with_other_axes_gets_the_same_reuse(tmp_path):
+    project = Project(tmp_path, snakefile="tests/pipeline/toy/Snakefile")
+    study = {"kind": "pendulum", "length": [1, 2]}
+    assert project.run({"a": study}) == {"period": 2}
+    assert project.run({"a": study | {"planet": ["mars", "earth"], "length": [2, 1, 3]}, "b": study}) == {
+        "period": 4
+    }
+    table = project.table("a", "period")
+    gravity = xr.DataArray([9.81, 3.71], {"planet": ["earth", "mars"]})
+    expected = table.swings * 2 * np.pi * np.sqrt(table.length / gravity)
+    xr.testing.assert_allclose(table.duration, expected.transpose("planet", "length", "swings"))
+
+
+@pytest.mark.slow
+def test_forcing_and_dropping(tmp_path):
+    project = Project(tmp_path)
+    project.run({"a": TIMED})
+    assert project.run(None, "--forcerun", "steady_state") == theory(8)
+    assert project.run(None, "--forceall") == everything(8, 16)
+    assert project.run({"a": STUDY}) == {}
+    assert {path.name for path in (project.results / "a").iterdir()} == {"efficiency.nc", "efficiency.csv"}
