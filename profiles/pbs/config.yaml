@@ -1,0 +1,17 @@
+# OpenPBS and PBS Professional. In a copy, add your site's -q QUEUE or -A ACCOUNT. See docs/clusters.md.
+executor: cluster-generic
+cluster-generic-submit-cmd: >-
+  mkdir -p .snakemake/pbs_logs &&
+  qsub -N thermolearn -V -j oe -o .snakemake/pbs_logs/
+  -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime={resources.runtime}:00
+cluster-generic-status-cmd: status.sh
+cluster-generic-cancel-cmd: qdel
+max-status-checks-per-second: 2
+
+jobs: 100 # submissions in the queue at a time
+cores: 1 # CPUs of a submission; its shards run one after another
+local-cores: 2 # for tables and figures, which are made where Snakemake runs
+group-components: {short: 6} # shards of under a minute go six to a submission
+retries: 2 # each with twice the memory and time of the try before
+keep-going: true
+latency-wait: 60 # seconds for a node's files to appear on a shared file system
