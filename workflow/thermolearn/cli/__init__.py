@@ -1,0 +1,67 @@
+"""The `thermolearn` command. Each subcommand imports what it needs, so that help comes at once."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from thermolearn import __version__
+from thermolearn.model.errors import ThermolearnError
+
+OWN_CONFIG = Path("config.yaml")
+_CONFIG_HELP = f"a YAML or JSON file; if left out, ./{OWN_CONFIG} or else the papers' studies"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="thermolearn", description="The thermodynamics and information theory of learning."
+    )
+    parser.add_argument("--version", action="version", version=f"thermolearn {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, module: str, text: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        own.set_defaults(module=module, name=name)
+        return own
+
+    init = command("init", "starter", "write a commented starter config")
+    init.add_argument("file", nargs="?", type=Path, default=OWN_CONFIG, help="default: %(default)s")
+
+    run = command("run", "workflow", "compute the studies of a config and draw their figures")
+    run.usage = "thermolearn run [CONFIG] [Snakemake's flags]"
+    run.add_argument("file", nargs="?", metavar="CONFIG", help=_CONFIG_HELP)
+    run.epilog = (
+        "Other flags go to Snakemake: -n for a dry run, --cores N (default: all), --config KEY=VALUE, "
+        "--profile slurm|pbs|sge|generic. See `snakemake --help`."
+    )
+
+    status = command("status", "store", "show each study's cells done and to do, and the CPU time left")
+    check = command("check", "store", "verify the checksums of all shards and tables")
+    prune = command("prune", "store", "list the shards that nothing uses, and remove them if you agree")
+    for own in (status, check):
+        own.add_argument("file", nargs="?", type=Path, metavar="CONFIG", help=_CONFIG_HELP)
+    prune.add_argument("files", nargs="*", type=Path, metavar="CONFIG", help=_CONFIG_HELP)
+    prune.add_argument("-y", "--yes", action="store_true", help="remove without asking")
+    prune.add_argument("-n", "--dry-run", action="store_true", help="only list")
+    prune.add_argument(
+        "--only-configs", action="store_true", help="keep no cells for the other studies in the folder"
+    )
+    for own in (status, check, prune):
+        own.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="as for `run`")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    try:
+        # Only Snakemake's parser can tell its flags' values from a config's name.
+        if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
+            return import_module(f"{__name__}.workflow").run(argv[1:])
+        arguments = _parser().parse_args(argv or ["--help"])
+        return getattr(import_module(f"{__name__}.{arguments.module}"), arguments.name)(arguments)
+    except ThermolearnError as error:
+        print(f"thermolearn: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

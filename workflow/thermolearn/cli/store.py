@@ -1,0 +1,112 @@
+"""`thermolearn status`, `check` and `prune`."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from thermolearn.cli import configs
+from thermolearn.model.errors import InputError, StoreError
+from thermolearn.pipeline import maintenance
+from thermolearn.pipeline.config import Config
+from thermolearn.pipeline.files import claim
+from thermolearn.pipeline.layout import Layout
+
+
+def _config(arguments: Namespace) -> Config:
+    return configs.load(configs.files_or_own([arguments.file] if arguments.file else []), arguments.config)
+
+
+def _layout(config: Config) -> Layout:
+    if not Path(config.results).is_dir():
+        raise StoreError(f"there is no folder {config.results}. Run first, or name the config that made it.")
+    return Layout(Path(config.results))
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s" if seconds else "-"
+
+
+def _size(paths: Iterable[Path]) -> str:
+    size = sum(path.lstat().st_size for path in paths)
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def status(arguments: Namespace) -> int:
+    each, together = maintenance.progress(_config(arguments))
+    rows = [("study", "cells done", "cells to do", "CPU time left")]
+    for name, own in (*each.items(), ("all (shared cells once)", together)):
+        rows.append((name, f"{own.done:,}", f"{own.to_do:,}", _duration(own.seconds)))
+    width = max(len(row[0]) for row in rows)
+    for name, *numbers in rows:
+        print(name.ljust(width), *(number.rjust(14) for number in numbers))
+    return 0
+
+
+def check(arguments: Namespace) -> int:
+    layout = _layout(_config(arguments))
+    shards, tables = maintenance.verify_shards(layout), maintenance.verify_tables(layout)
+    faults = [
+        (shards.damaged, "is damaged. The next run computes its cells again, and `prune` removes it."),
+        (tables.damaged, "is damaged. Delete it and run again."),
+        (shards.newer + tables.newer, "has a newer format. Upgrade thermolearn."),
+        (shards.unreadable + tables.unreadable, "cannot be opened. Check its permissions."),
+    ]
+    lines = [f"{path} {fault}" for paths, fault in faults for path in paths]
+    intact = f"{_count(len(shards.intact), 'shard')} and {_count(len(tables.intact), 'table')} are intact"
+    print(*lines, f"{layout.root}: {intact}; {_count(len(lines), 'problem')}.", sep="\n")
+    return 1 if lines else 0
+
+
+def prune(arguments: Namespace) -> int:
+    files = configs.files_or_own(arguments.files)
+    given = [configs.load(own, arguments.config) for own in [[file] for file in files] or [[]]]
+    if len({Path(config.results).resolve() for config in given}) > 1:
+        folders = ", ".join(config.results for config in given)
+        raise InputError(f"the configs have different results ({folders}). Prune one folder at a time.")
+    layout = _layout(given[0])
+    lock = claim(layout.root)
+    try:
+        needs = [need for config in given for need in maintenance.config_needs(config)]
+        if not arguments.only_configs:
+            needs += maintenance.folder_needs(layout)
+        clearance = maintenance.unused(layout, needs)
+        if not _describe(clearance):
+            print("Nothing to remove.")
+        elif not arguments.dry_run and (arguments.yes or _agreed()):
+            maintenance.remove(layout, clearance)
+            print("Removed.")
+        else:
+            print("Nothing was removed. To remove them, answer y or pass --yes.")
+    finally:
+        lock.release()
+    return 0
+
+
+def _describe(clearance: maintenance.Clearance) -> bool:
+    """Say what stays and what would go; true if anything would."""
+    if clearance.kept:
+        print(f"Keeping {_count(len(clearance.kept), 'shard')} for: {', '.join(sorted(clearance.users))}.")
+    for path in clearance.spared:
+        print(f"Keeping {path}, which has a newer format or cannot be opened.")
+    if clearance.shards:
+        print(f"Would remove {_count(len(clearance.shards), 'shard')} ({_size(clearance.shards)}):")
+        print(*(f"  {path}  ({reason})" for path, reason in clearance.shards.items()), sep="\n")
+    if clearance.leftovers:
+        files = f"{_count(len(clearance.leftovers), 'leftover')} ({_size(clearance.leftovers)})"
+        print(f"Would remove {files}: receipts, specs and logs without a shard, and half-written files.")
+    return bool(clearance.shards or clearance.leftovers)
+
+
+def _agreed() -> bool:
+    try:
+        return input("Remove them? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False

@@ -1,0 +1,249 @@
+"""Look after a results folder: count what is done, verify its files, and find those that nothing uses."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from thermolearn.model.errors import StoreError
+from thermolearn.model.keys import canonical
+from thermolearn.pipeline import netcdf
+from thermolearn.pipeline.config import Config
+from thermolearn.pipeline.files import PARTIAL
+from thermolearn.pipeline.kinds import stages
+from thermolearn.pipeline.layout import Layout, receipt_of
+from thermolearn.pipeline.planner import Plan, Use
+from thermolearn.pipeline.records import Table
+from thermolearn.pipeline.requests import gather_request
+from thermolearn.pipeline.spec import Spec, positions
+from thermolearn.pipeline.store import Shard
+
+JOB_SECONDS = 2.5  # to start Python and load the libraries
+_DIGEST = re.compile("[0-9a-f]{12,}")
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    to_do: int
+    seconds: float
+
+    @classmethod
+    def of(cls, parts: Iterable[tuple[Use, int]]) -> "Progress":
+        """From the number of cells taken from each shard."""
+        parts = list(parts)
+        waiting = [(use, cells) for use, cells in parts if use.missing]
+        return cls(
+            sum(cells for use, cells in parts if not use.missing),
+            sum(cells for _, cells in waiting),
+            sum((u.seconds + JOB_SECONDS * len(u.missing)) * cells / u.spec.size for u, cells in waiting),
+        )
+
+
+def progress(config: Config) -> tuple[dict[str, Progress], Progress]:
+    """Of each study, and of all together, where a cell that studies share counts once."""
+    tables = {name: [t for t in o.tables if isinstance(t, Table)] for name, o in config.studies.items()}
+    plan = Plan(Layout(Path(config.results)), [table for own in tables.values() for table in own])
+    each = {n: Progress.of(part for t in own for part in plan.parts(t).items()) for n, own in tables.items()}
+    return each, Progress.of((use, int(use.cells.sum())) for use in plan.uses.values())
+
+
+def _stored(folder: Path, pattern: str) -> list[Path]:
+    """The store's own files, which are named by a digest. Others are not ours to judge."""
+    return sorted(path for path in folder.glob(pattern) if _DIGEST.fullmatch(path.stem))
+
+
+def _tables(layout: Layout) -> list[Path]:
+    return sorted(layout.root.glob("*/*.nc"))
+
+
+def _is_newer(path: Path) -> bool:
+    """Whether a netCDF file or a receipt declares a later format."""
+    try:
+        if path.suffix == ".json":
+            netcdf.check_version(path, json.loads(path.read_bytes())["format_version"])
+        else:
+            netcdf.refuse_newer(path)
+    except StoreError:
+        return True
+    except netcdf.UNREADABLE:
+        pass
+    return False
+
+
+@dataclass
+class Findings:
+    """The state of each shard, or of each table."""
+
+    intact: list[Path] = field(default_factory=list)
+    damaged: list[Path] = field(default_factory=list)
+    newer: list[Path] = field(default_factory=list)
+    unreadable: list[Path] = field(default_factory=list)
+
+
+def verify_shards(layout: Layout) -> Findings:
+    found = Findings()
+    for path in _stored(layout.cells, "*/*/*.nc"):
+        try:
+            if not os.access(path, os.R_OK):
+                found.unreadable.append(path)
+            else:
+                (found.intact if Shard(path).intact else found.damaged).append(path)
+        except StoreError:
+            found.newer.append(path)
+    return found
+
+
+def verify_tables(layout: Layout) -> Findings:
+    """A user's own netCDF files, which have no format version, are passed over."""
+    found = Findings()
+    for path in _tables(layout):
+        if not os.access(path, os.R_OK):
+            found.unreadable.append(path)
+        elif _is_newer(path):
+            found.newer.append(path)
+        elif (attrs := _attributes(path)) is None or "format_version" in attrs:
+            try:
+                netcdf.read(path)
+                found.intact.append(path)
+            except StoreError:
+                found.damaged.append(path)
+    return found
+
+
+def _attributes(path: Path) -> dict[str, Any] | None:
+    import netCDF4
+
+    with suppress(*netcdf.UNREADABLE), netCDF4.Dataset(path) as file:
+        return {name: file.getncattr(name) for name in file.ncattrs()}
+    return None
+
+
+@dataclass(frozen=True)
+class Need:
+    """Cells that a study reads: those in `places` with these settings, under one of the fingerprints."""
+
+    study: str
+    fingerprints: frozenset[str]
+    settings: str
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    places: Mapping[str, Mapping[Any, int]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, study: str, table: Mapping[str, Any]) -> "Need":
+        """From a table of a request: under the code that gathered it, and under today's."""
+        axes = [(axis["parameter"], axis["values"]) for axis in table["axes"]]
+        chain = stage.chain if (stage := stages().get(table["stage"])) else ()
+        return cls(
+            study,
+            frozenset([table["fingerprint"], *(link.fingerprint for link in chain)]),
+            canonical(table["settings"]),
+            {p["name"]: p["default"] for p, _ in axes if p["default"] is not None},
+            {p["name"]: positions(values) for p, values in axes},
+        )
+
+    def reads(self, path: Path, spec: Spec) -> bool:
+        if path.parents[1].name not in self.fingerprints or spec.settings_text != self.settings:
+            return False
+        if not set(self.places) <= {*spec.axes, *self.defaults}:
+            return False  # written by code with other parameters
+        return spec.overlap(self.defaults, self.places) is not None
+
+
+def _needs(request: Mapping[str, Any]) -> list[Need]:
+    tables = request["content"].get("tables", ()) if request["function"].endswith(".gather:run") else ()
+    return [Need.of(request["study"], table) for table in tables if "stage" in table]
+
+
+def _requests(layout: Layout) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """The last request for each study's tables, whichever config it came from."""
+    for path in layout.request("", "any").parent.glob("*/*.json"):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if _needs(request := json.loads(path.read_bytes())):
+                yield path, request
+
+
+def config_needs(config: Config) -> list[Need]:
+    layout = Layout(Path(config.results))
+    requests = [gather_request(layout, name, order) for name, order in config.studies.items()]
+    return [need for request in requests for need in _needs(json.loads(request.text))]
+
+
+def folder_needs(layout: Layout) -> list[Need]:
+    """What the studies in the folder read, and those that a run began and never finished."""
+    needs, described = [], set()
+    for path, request in _requests(layout):
+        folder = layout.root / request["study"]
+        if folder.is_dir() or not path.with_name("outputs.txt").exists():
+            needs += _needs(request)
+        for file in (folder / name for name in request["outputs"]):
+            if file.exists() and file.stat().st_mtime >= path.stat().st_mtime:
+                described.add(file)
+    # A table that no request describes still names its code and settings: all such cells may be its own.
+    for path in set(_tables(layout)) - described:
+        attrs = _attributes(path) or {}
+        if "code_fingerprint" in attrs and "settings" in attrs:
+            own = str(attrs["code_fingerprint"])
+            chain = [link.fingerprint for s in stages().values() if s.fingerprint == own for link in s.chain]
+            needs.append(Need(path.parent.name, frozenset([own, *chain]), str(attrs["settings"])))
+    return needs
+
+
+@dataclass
+class Clearance:
+    """What pruning would do. `shards` holds the reason for each; `leftovers` are the small files."""
+
+    shards: dict[Path, str] = field(default_factory=dict)
+    leftovers: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)
+    users: set[str] = field(default_factory=set)
+    spared: list[Path] = field(default_factory=list)
+
+
+def unused(layout: Layout, needs: list[Need]) -> Clearance:
+    """Files of a newer format, and those that may not be read, are spared with all that belongs to them."""
+    found = verify_shards(layout)
+    clearance = Clearance(dict.fromkeys(found.damaged, "damaged"), spared=found.newer + found.unreadable)
+    current = {stage.fingerprint for stage in stages().values()}
+    for path in found.intact:
+        spec = Shard(path).spec
+        if users := {need.study for need in needs if spec and need.reads(path, spec)}:
+            clearance.kept.append(path)
+            clearance.users |= users
+        elif _is_newer(path):
+            clearance.spared.append(path)
+        else:
+            clearance.shards[path] = "unused" if path.parents[1].name in current else "from other code"
+
+    staying = clearance.kept + clearance.spared
+    receipts, names = {receipt_of(path) for path in staying}, {path.stem for path in staying}
+    logs = layout.log("any").parent
+    small = [
+        *(path for path in _stored(layout.cells, "*/*/*.json") if path not in receipts),
+        *(path for path in _stored(layout.spec("any").parent, "*.json") if path.stem not in names),
+        *(path for path in _stored(logs, "*/*.log") if path.stem not in names),
+        *_partial_files(layout),
+    ]
+    clearance.leftovers = [path for path in small if not _is_newer(path)]
+    return clearance
+
+
+def _partial_files(layout: Layout) -> list[Path]:
+    """What writers left when they were killed."""
+    found = layout.root.rglob(f".*{PARTIAL}")
+    return sorted(path for path in found if _DIGEST.fullmatch(path.stem[1:]))
+
+
+def remove(layout: Layout, clearance: Clearance) -> None:
+    for path in (*clearance.shards, *clearance.leftovers):
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot remove {path}: {error.strerror}. Make its folder writable.") from None
+    for folder in (*layout.cells.glob("*/*/"), *layout.cells.glob("*/")):
+        with suppress(OSError):  # only empty folders go
+            folder.rmdir()
