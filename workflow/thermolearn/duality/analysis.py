@@ -19,7 +19,7 @@ from thermolearn.duality.geometry import (
     homogeneous,
     in_span,
 )
-from thermolearn.duality.parameters import DECODER, DRAWS, OWN_THRESHOLD, SEED
+from thermolearn.duality.parameters import DECODER, DRAWS, MAX_AUDIT_P, OWN_THRESHOLD, SEED
 from thermolearn.duality.results import LN2, described, estimate, with_errors
 from thermolearn.duality.separation import interior
 from thermolearn.duality.volumes import log_volume, surprise
@@ -28,9 +28,10 @@ from thermolearn.model.parameter import flag
 from thermolearn.model.sweep import Variable, sweep
 
 MAX_EXACT_DOMAINS = 3_000
-MAX_COUNTED_DOMAINS = 20_000
-SAMPLES_PER_DOMAIN = 50
-MAX_SAMPLED_PATTERNS = 100
+BATCH, MAX_BATCHES = 1000, 1000  # of sampled inputs
+MAX_SAMPLED_SIGNS = 300_000_000
+MAX_UNSEEN = 0.01  # Good and Turing's estimate of the volume that the sample missed
+MAX_AUDIT_WORK = 15_000  # patterns times bits of volume: some seconds of Monte Carlo
 
 VARIABLES = {
     "rank": Variable("rank of the patterns"),
@@ -55,14 +56,26 @@ VARIABLES = {
 }
 
 
-def _by_frequencies(rows: np.ndarray, bound: int, rng: np.random.Generator) -> dict[str, float]:
-    """The entropy of sampled codes, with Miller and Madow's correction of its bias."""
-    batches = max(20, math.ceil(SAMPLES_PER_DOMAIN * bound / 5000))
+def _by_frequencies(rows: np.ndarray, rng: np.random.Generator) -> dict[str, float] | None:
+    """The entropy of sampled codes; None if too many of them are seen only once.
+
+    Miller and Madow's correction of the bias is rough for rare codes, so it also counts as an error.
+    """
     hashes = rng.integers(2**64, size=len(rows), dtype=np.uint64)
-    codes = [(rng.standard_normal((5000, rows.shape[1])) @ rows.T > 0) @ hashes for _ in range(batches)]
-    counts = np.unique(codes, return_counts=True)[1]
-    gains = np.repeat(-np.log2(counts / counts.sum()), counts)
-    return estimate("information", gains + (len(counts) - 1) / (2 * counts.sum() * LN2))
+
+    def batch() -> np.ndarray:
+        return (rng.standard_normal((BATCH, rows.shape[1])) @ rows.T > 0) @ hashes
+
+    pilot = np.concatenate([batch(), batch()])
+    if np.unique(pilot).size > 0.97 * pilot.size:
+        return None
+    batches = min(MAX_BATCHES, MAX_SAMPLED_SIGNS // (BATCH * len(rows)))
+    counts = np.unique([batch() for _ in range(batches)], return_counts=True)[1]
+    if (counts == 1).sum() > MAX_UNSEEN * counts.sum():
+        return None
+    correction = (len(counts) - 1) / (2 * counts.sum() * LN2)
+    found = estimate("information", np.repeat(correction - np.log2(counts / counts.sum()), counts))
+    return found | {"information_se": math.hypot(found["information_se"], correction)}
 
 
 def _is_small(patterns: np.ndarray) -> bool:
@@ -91,12 +104,12 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
             "information_method": "exact",
             "volume": volumes,
         }
-    size, rows = extent(patterns), patterns[patterns.any(axis=1)]
-    if size.bound <= MAX_COUNTED_DOMAINS:
-        return {**_by_frequencies(in_span(rows)[0], size.bound, rng), "information_method": "frequencies"}
+    rows = in_span(patterns[patterns.any(axis=1)])[0]
+    if found := _by_frequencies(rows, rng):
+        return {**found, "information_method": "frequencies"}
     signs = np.sign(rng.standard_normal((draws, rows.shape[1])) @ rows.T)
     gains = [surprise(rows * s[:, None]) for s in signs]
-    method = "sampled exact volumes" if size.rank <= MAX_RANK else "propagation"
+    method = "sampled exact volumes" if rows.shape[1] <= MAX_RANK else "propagation"
     return {**estimate("information", gains), "information_method": method}
 
 
@@ -109,7 +122,8 @@ def _supervised(patterns: np.ndarray, labels: np.ndarray, seed: int) -> dict[str
         if patterns.any() and (separable or decoder == "hebb"):
             couplings[i] = decoded(signed[patterns.any(axis=1)], decoder)
     volume = log_volume(patterns, labels)
-    if volume.method == "propagation" and len(patterns) <= MAX_SAMPLED_PATTERNS:
+    affordable = len(patterns) <= MAX_AUDIT_P and -volume.bits * len(patterns) <= MAX_AUDIT_WORK
+    if volume.method == "propagation" and affordable:
         sampled = log_volume(patterns, labels, "monte_carlo", seed)
         volume = volume if math.isnan(sampled.bits) else sampled
     stability = couplings @ signed.T
@@ -133,7 +147,7 @@ def _analysed(
     draws, seed = DRAWS.check(draws), SEED.check(seed)
     outputs = domains(patterns) if flag("list_domains", list_domains) else None
     size = extent(patterns)
-    values = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
+    values: dict[str, Any] = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
     values |= _information(patterns, draws, np.random.default_rng(stream(seed, "own patterns", {})))
     if outputs is None:
         values.pop("volume", None)

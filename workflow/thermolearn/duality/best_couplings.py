@@ -69,6 +69,9 @@ def _climb(start: np.ndarray) -> tuple[float, np.ndarray]:
 
     end = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-12, "gtol": 1e-7})
     rows = end.x.reshape(start.shape)
+    rows = (
+        rows @ np.linalg.svd(rows[:1])[2][::-1].T
+    )  # rotations change nothing: put the first on the last axis
     return -end.fun, rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 

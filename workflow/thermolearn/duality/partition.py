@@ -9,8 +9,8 @@ from thermolearn.duality.geometry import unit
 from thermolearn.duality.results import described
 from thermolearn.model.sweep import Variable
 
-_ANGLES = np.radians([15, 120, 260])
-PLANE = 2.6 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_ANGLES = np.radians([10, 135, 250])
+PLANE = 2.9 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 SPACE = unit(np.array([[9, 2, 3], [-3, 9, 4], [5, -7, 5], [7, 7, -4], [-1, 5, -9]]))
 _CORNERS = 10
 
@@ -32,7 +32,7 @@ def _outline(rows: np.ndarray, reach: float) -> np.ndarray:
 
 
 def examples() -> xr.Dataset:
-    """Three patterns at N = 2 with zero and with fixed threshold, and five at N = 3 seen on the plane J₃ = 1."""
+    """Three patterns at N = 2 with zero and fixed threshold, and five at N = 3 on the plane J₃ = 1."""
     cases = {
         "zero": (PLANE, "zero", np.column_stack([PLANE, np.zeros(3)]), 1.5),
         "fixed": (PLANE, "fixed", np.column_stack([PLANE, -np.ones(3)]), 1.5),

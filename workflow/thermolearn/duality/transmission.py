@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from thermolearn.duality.best_couplings import information_and_gradient
 from thermolearn.duality.coding import decoded
 from thermolearn.duality.cover import log_domains, separable_share
 from thermolearn.duality.exact import angle
 from thermolearn.duality.geometry import in_span, unit
-from thermolearn.duality.parameters import ALPHA, DECODER, N, P, patterns_at
+from thermolearn.duality.parameters import ALPHA, DECODER, INFOMAX_N, INFOMAX_P, N, P, patterns_at
 from thermolearn.duality.propagation import propagate
 from thermolearn.duality.replica import gardner_saddle, gaussian_saddle
 from thermolearn.duality.results import LN2, PATTERNS, PER_COUPLING, estimate, with_errors
@@ -55,13 +56,20 @@ def coded(n: int, p: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndar
     return patterns * np.sign(patterns @ source)[:, None], source
 
 
+def _gain(n: int, p: int, rng: np.random.Generator) -> float:
+    """For one set of patterns: the exact I where that is quick, and otherwise −log₂ P of one input's code."""
+    if INFOMAX_N.low <= n <= INFOMAX_N.high and p <= INFOMAX_P.high:
+        return information_and_gradient(rng.standard_normal((p, n)))[0]
+    return surprise(coded(n, p, rng)[0])
+
+
 def information(n: Any, alpha: Any, draws: int, seed: int) -> xr.Dataset:
     """I = ⟨−log₂ P_σ⟩ over codes of random inputs, eq. (22), and ⟨log₂ P_σ⟩ over random codes, eq. (16)."""
 
     def cell(n: int, alpha: float) -> dict[str, Any]:
         p = patterns_at(n, alpha)
         rng = np.random.default_rng(stream(seed, "information", {N: n, P: p}))
-        gains = np.array([surprise(coded(n, p, rng)[0]) for _ in range(draws)]) / n
+        gains = np.array([_gain(n, p, rng) for _ in range(draws)]) / n
         tries = (rng.standard_normal((p, n)) for _ in range(draws if separable_share(n, p) > RARE else 0))
         logs = np.array([-surprise(rows) for rows in tries if p <= n or widest(rows) is not None]) / n
         capacity = log_domains(n, p) / n

@@ -38,14 +38,16 @@ _FULL_SEARCH = 8  # beyond this p a count costs about p³, and the search takes 
 def _anneal(
     count: Callable[[np.ndarray], int], patterns: np.ndarray, steps: int, goal: int, rng: np.random.Generator
 ) -> int:
-    """The most domains met while entries of one pattern at a time are drawn again."""
+    """The most domains met while two entries of a pattern at a time are drawn again."""
     best = current = count(patterns)
+    pairs = math.ceil(patterns.shape[1] / 2)
     for step in range(steps):
         if best >= goal:
             break
         trial = patterns.copy()
-        chosen = rng.choice(trial.shape[1], min(2, trial.shape[1]), replace=False)
-        trial[rng.integers(len(trial)), chosen] = 1.5 * rng.standard_normal(chosen.size)
+        mu, pair = divmod(int(rng.integers(len(trial) * pairs)), pairs)
+        entries = trial[mu, 2 * pair : 2 * pair + 2]
+        entries[:] = 1.5 * rng.standard_normal(entries.size)
         found = count(trial)
         if found >= current * (1 - 0.02 * (1 - step / steps) * rng.exponential()):
             patterns, current, best = trial, found, max(best, found)

@@ -23,7 +23,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A|#*[,;\t])")  # not a spreadsheet's #DIV/0! or ####
+_COMMENT = re.compile(r"\s*(```|#(?![A-Z/0]+[!?]|N/A|#*[,;\t]))")  # not a spreadsheet's #DIV/0! or ####
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MISSING = {"nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "-", "?"}
 _SWITCHES = {"true": "1", "false": "0"}
@@ -65,7 +65,8 @@ def read(path: Path, layout: Layout) -> tuple[np.ndarray, np.ndarray | None]:
         table = _array(path, layout) if data.startswith(b"\x93NUMPY") else _table(_text(data), layout)
         if table.size > MAX_NUMBERS:
             raise InputError(
-                f"it has {table.size:,} numbers; a study takes {MAX_NUMBERS:,}. Pass the array to duality.analyse."
+                f"it has {table.size:,} numbers; a study takes {MAX_NUMBERS:,}. "
+                "Pass the array to duality.analyse."
             )
         if layout.label is None:
             return check_patterns(table) + 0.0, None
@@ -118,7 +119,7 @@ def _split(lines: Sequence[str], delimiter: str) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
-def _rows(text: str) -> list[Row]:
+def _rows(text: str) -> tuple[list[Row], str]:
     """Split by the delimiter that makes the most numbers and the fewest other cells."""
     lines = [line + "\n" for line in re.split(r"\r\n|\r|\n", text)]
     sample = [line for line in lines if line.strip() and not _COMMENT.match(line)][-50:]
@@ -135,17 +136,17 @@ def _rows(text: str) -> list[Row]:
     for i, line in enumerate(lines):
         numeric = any(_is_number(cell.strip('# "\n')) for cell in line.split(delimiter))
         if _COMMENT.match(line):
-            lines[i] = "\n" if started or numeric else line.lstrip("# ")
+            lines[i] = "\n" if started or numeric or "```" in line else line.lstrip("# ")
         else:
             started |= numeric
-    return _split(lines, delimiter)
+    return _split(lines, delimiter), delimiter
 
 
 def _width(row: Row) -> int:
     return max(i for i, cell in enumerate(row.cells) if cell) + 1
 
 
-def _header_and_body(rows: list[Row], header: bool | None) -> tuple[list[str], list[Row]]:
+def _header_and_body(rows: list[Row], delimiter: str, header: bool | None) -> tuple[list[str], list[Row]]:
     """Rows above the first one with a number are titles, and the last of them may be a header.
 
     A shorter row that starts with words is a title even if it has a number. Any other row with a
@@ -163,10 +164,18 @@ def _header_and_body(rows: list[Row], header: bool | None) -> tuple[list[str], l
         return all(cell.lower() in _MISSING for cell in row.cells if cell)
 
     start = next(i for i, row in enumerate(rows) if is_data(row))
-    above = [row for row in rows[:start] if _width(row) >= width]
+    # Spaces split a title too, so among them only an exact fit is a header.
+    above = [
+        row for row in rows[:start] if _width(row) == width or (_width(row) > width and delimiter != " ")
+    ]
     if above and header is not False:
         return above[-1].cells, rows[start:]
-    first = rows[start]
+    first, last = rows[start], rows[start - 1]
+    if start and header is not False and delimiter != " " and 1 < _width(last) < width:
+        raise InputError(
+            f"line {last.line} has {_width(last)} names, but the patterns have {width} values. With decimal "
+            "commas, separate the columns by semicolons; if the line is a title, set header: false."
+        )
     if header:
         return first.cells, rows[start + 1 :]
     filled = [cell for cell in first.cells if cell]
@@ -207,7 +216,7 @@ def _chosen(names: Sequence[str], present: Sequence[int], layout: Layout) -> lis
 
 
 def _table(text: str, layout: Layout) -> np.ndarray:
-    names, body = _header_and_body(_rows(text), layout.header)
+    names, body = _header_and_body(*_rows(text), layout.header)
     body = [row for row in body if row.cells != names]  # files joined end to end repeat their header
     if not body:
         raise InputError("it has a header but no patterns.")
@@ -222,22 +231,37 @@ def _table(text: str, layout: Layout) -> np.ndarray:
     grid = [(row.cells + [""] * width)[:width] for row in body]
     titles = (names + [""] * width)[:width]
     present = [i for i in range(width) if titles[i] or any(cells[i] for cells in grid)]
-    if names and not titles[present[0]] and layout.columns is None:
-        _check_row_numbers([cells[present[0]] for cells in grid])
-        del present[0]
+    if layout.columns is None:
+        label = None if layout.label is None else _position("label", layout.label, names, present)
+        columns = {i: [cells[i] for cells in grid] for i in present}
+        if present[0] != label and _is_index(columns[present[0]], titles[present[0]] if names else None):
+            del present[0]
+        present = [i for i in present if i == label or not _is_words(columns[i])]
     chosen = _chosen(names, present, layout)
     places = [
         (row.line, titles[i] or i + 1, cells[i])
         for row, cells in zip(body, grid, strict=True)
         for i in chosen
     ]
+    if len(chosen) == (layout.label is not None):
+        raise InputError("it has no column of numbers for the patterns.")
     return np.reshape(_numbers(places, layout.decimal), (len(body), len(chosen)))
 
 
-def _check_row_numbers(cells: list[str]) -> None:
-    """pandas and R write the rows' numbers as a first column without a name."""
-    if not any(cells == [str(i + origin) for i in range(len(cells))] for origin in (0, 1)):
-        raise InputError("the first column has no name. Name it, or list the patterns' own in `columns`.")
+def _is_index(cells: list[str], title: str | None) -> bool:
+    """pandas and R write the rows' numbers as a first column with an empty name. With any other, ask."""
+    counting = any(cells == [str(i + origin) for i in range(len(cells))] for origin in (0, 1))
+    if counting and title == "":
+        return True
+    if (counting and len(cells) > 4) or (title == "" and not _is_words(cells)):
+        raise InputError("the first column may only number the rows. List the patterns' own in `columns`.")
+    return False
+
+
+def _is_words(cells: list[str]) -> bool:
+    """Names or remarks, which are no part of a pattern."""
+    filled = [cell.lower() for cell in cells if cell]
+    return bool(filled) and all(cell[0].isalpha() and cell not in {*_MISSING, *_SWITCHES} for cell in filled)
 
 
 def _numbers(places: Sequence[tuple[int, str | int, str]], decimal: str | None) -> list[float]:
@@ -255,8 +279,8 @@ def _numbers(places: Sequence[tuple[int, str | int, str]], decimal: str | None) 
     commas, points = ([place for place in places if mark in place[2]] for mark in ",.")
     if commas and points and decimal is None:
         raise InputError(
-            f"{where(commas[0])} has {shown(commas[0][2])}, but {where(points[0])} has {shown(points[0][2])}. "
-            "Use one decimal mark, and no separator of thousands."
+            f"{where(commas[0])} has {shown(commas[0][2])}, but {where(points[0])} has "
+            f"{shown(points[0][2])}. Use one decimal mark, and no separator of thousands."
         )
     if commas and decimal is None and all(_GROUPED.fullmatch(place[2]) for place in commas):
         raise InputError(

@@ -25,7 +25,7 @@ def information(table: xr.Dataset, theory: xr.Dataset) -> Figure:
     axes[1].set_ylabel("redundancy $(C - I)/N$ (bits)")
     axes[2].set_ylabel(r"random-label entropy $\log_2 P_\sigma/N$ (bits)")
     axes[2].axvline(2, **GUIDE)
-    for ax, place in zip(axes, ("lower right", "lower right", "lower left"), strict=True):
+    for ax, place in zip(axes, ("upper left", "upper left", "lower left"), strict=True):
         ax.legend(loc=place)
     style.letter(axes)
     return figure

@@ -1,4 +1,4 @@
-"""Schematics of the dual pairs, after the paper's Figs. 1, 4 and 5. Patterns are red and J is blue throughout."""
+"""The dual pairs of the paper's Figs. 1, 4 and 5. Patterns are red and J is blue throughout."""
 
 import numpy as np
 from matplotlib.axes import Axes

@@ -116,6 +116,8 @@ def universal(table: xr.Dataset, theory: xr.Dataset) -> Figure:
             int(row.vc_dimension),
             {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 0.8},
         )
+        if name == "intervals":  # they meet Sauer's bound at the same points as the perceptron
+            look["markersize"] = 5.5
         points(axes[2], row, "capacity_per_pattern", row.p, linestyle="-", **look)
         if d:
             points(axes[0], row, "typical_capacity", row.p / d, d, linestyle="-", **look)

@@ -23,8 +23,7 @@ def great_circles(ax: Axes, normals: np.ndarray, colour: str) -> None:
         circle = np.cos(angles) * rim + np.sin(angles) * top * np.copysign(1, top[2])
         ax.plot(circle[:, 0], circle[:, 1], color=colour, linewidth=1.2)
     ax.add_patch(Circle((0, 0), 1, fill=False, edgecolor=style.INK, linewidth=0.8))
-    ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03))
-    ax.set_aspect("equal", adjustable="datalim")
+    ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
     ax.set_axis_off()
 
 
@@ -37,15 +36,23 @@ def _plane(ax: Axes, table: xr.Dataset, case: str, threshold: float) -> None:
     for code, outline in zip(outputs, table[f"{case}_outline"].values, strict=True):
         corners = _corners(outline)
         ax.fill(*corners.T, color=style.BLUE, alpha=0.04 + 0.1 * (code > 0).sum(), linewidth=0)
-        ax.text(*corners.mean(axis=0), "".join("+" if s > 0 else "−" for s in code), ha="center", va="center")
+        x, y = corners.mean(axis=0) * (1.1 if threshold else 0.85)
+        ax.text(
+            x,
+            y,
+            "\u2009".join("+" if s > 0 else "−" for s in code),
+            ha="center",
+            va="center",
+        )
     for mu, pattern in enumerate(table[f"{case}_patterns"].values, start=1):
         normal, foot = _unit(pattern), threshold * pattern / (pattern @ pattern)
         along = normal[::-1] * [-1, 1]
         ax.axline(tuple(foot), tuple(foot + along), color=style.INK, linewidth=1.2)
-        base = foot + 0.8 * reach * along
+        base = foot + (0 if threshold else 0.9 * reach) * along
         arrow = {"arrowstyle": "-|>", "color": style.RED, "shrinkA": 0, "shrinkB": 0}
-        ax.annotate("", tuple(base + 0.3 * normal), tuple(base), arrowprops=arrow)
-        ax.text(*(base + 0.43 * normal), rf"$\xi^{mu}$", color=style.RED, ha="center", va="center")
+        ax.annotate("", tuple(base + 0.22 * normal), tuple(base), arrowprops=arrow)
+        x, y = base + 0.35 * normal
+        ax.text(x, y, rf"$\xi^{mu}$", color=style.RED, ha="center", va="center")
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     ax.set(
         xlabel="coupling $J_1$", ylabel="coupling $J_2$", title=f"{case} threshold: {len(outputs)} domains"

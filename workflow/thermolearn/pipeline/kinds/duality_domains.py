@@ -48,7 +48,7 @@ MACHINES = Stage(
     "machines",
     f"{_SCIENCE}.vapnik:measure",
     (MACHINE, MACHINE_P),
-    seconds=lambda p, draws, steps: draws * (2e-4 + 2e-9 * p**4) + 2e-5 * steps,
+    seconds=lambda p, draws, steps: draws * (2e-4 + 2e-9 * p**4) + 1e-5 * steps,
 )
 
 
@@ -166,7 +166,8 @@ class Capacity(Study):
                 f"{_FIGURES}.domains:separability",
                 ("separability", "capacity"),
                 f"(a) The share of {self.draws} random labellings that are separable, with standard errors, "
-                "and Cover's exact probability (lines). (b) Their largest margin, and Gardner's for large N.",
+                "and Cover's exact probability (lines). "
+                "(b) The largest margin of those that are, and Gardner's for large N.",
             ),
         ]
 
@@ -186,7 +187,7 @@ class Machines(Study):
         2000, description="Steps of the search for the most domains; fewer are taken above p = 8."
     )
 
-    def tables(self, seed: int) -> Sequence[Table]:
+    def tables(self, seed: int) -> Sequence[Table | Derived]:
         axes, settings = {"machine": self.machine, "p": self.p}, {"draws": self.draws, "steps": self.steps}
         finish = (f"{_SCIENCE}.vapnik:add_dimensions",)
         return [
@@ -196,8 +197,8 @@ class Machines(Study):
 
     def fitting_figures(self) -> Sequence[Figure]:
         caption = (
-            f"(a) The typical capacity of each machine over {self.draws} random sets of patterns, scaled by its "
-            "VC dimension d, and the universal curve (37). Where d is only a lower bound, so is the ceiling. "
+            f"(a) The typical capacity of each machine over {self.draws} random sets of patterns, scaled "
+            "by its VC dimension d, and the universal curve (37). A d marked ≥ is a lower bound. "
             "(b) The most domains found, as a share of Sauer's bound: filled where that is the exact growth "
             "function, open where it is a lower bound. (c) The capacity per pattern, which criterion (31) "
             "needs to vanish."

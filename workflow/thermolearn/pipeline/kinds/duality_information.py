@@ -109,7 +109,7 @@ class Audit(Section):
 
 
 class Information(Drawn):
-    """The typical information i(α), the redundancy and the random-label entropy l(α), measured and in theory."""
+    """The typical information i(α), the redundancy and the random-label entropy l(α)."""
 
     name_of_kind = "information"
     stages = (INFORMATION, AUDIT)
@@ -128,9 +128,9 @@ class Information(Drawn):
 
     def fitting_figures(self) -> Sequence[Figure]:
         caption = (
-            f"Random Gaussian couplings: means of {self.draws} draws with standard errors, and the theory for "
+            f"Random Gaussian couplings: means of {self.draws} draws with standard errors, and theory for "
             "large N. (a) The information under the capacity. (b) The redundancy, each N against its own "
-            "capacity. (c) The logarithm of the volume for random labels, over those that are separable."
+            "capacity. (c) The log-volume for random labels, over those that are separable."
         )
         figures = [Figure("information", f"{_FIGURES}.codes:information", ("information", "theory"), caption)]
         if self.audit:
@@ -157,7 +157,8 @@ class Decoding(Drawn):
     def fitting_figures(self) -> Sequence[Figure]:
         caption = (
             f"(a) The angle between an input and its decoding, over π, at N = {max(self.n)}: means of "
-            f"{self.draws} draws with standard errors, and theory for large N. (b) The same, over the Bayes error."
+            f"{self.draws} draws with standard errors, and theory for large N. (b) The same over the Bayes "
+            "error, which is a floor for large N only."
         )
         return [Figure("decoding", f"{_FIGURES}.codes:decoding", ("decoding", "theory"), caption)]
 
@@ -224,8 +225,9 @@ class Correlated(Drawn):
     def fitting_figures(self) -> Sequence[Figure]:
         cut = self._shown
         caption = (
-            f"Inputs on a ring of N = {max(self.n)} with neighbour correlation {cut['correlation']:g}: means of "
-            f"{self.draws} draws with standard errors, and theory for large N. (a) Information against the "
+            f"Inputs on a ring of N = {max(self.n)} with neighbour correlation {cut['correlation']:g}: "
+            f"means of {self.draws} draws with standard errors, and theory for large N. "
+            "(a) Information against the "
             f"exponent at α = {cut['alpha']:g}. (b) Information per output at β = {cut['exponent']:g}; the "
             "theory of translation-invariant couplings is for whole α (dashes)."
         )
@@ -272,8 +274,9 @@ class Resources(Drawn):
             "binary",
             f"{_FIGURES}.limits:binary",
             ("resources", "binary_theory"),
-            f"Binary couplings by enumeration (means of {self.draws} sets of patterns) and for large N. (a) The "
-            "capacity leaves α at the first threshold; between the two it is a conjecture. (b) The information "
-            "stays below α, and reaches one bit at the second. (c) The share of random labels that can be stored.",
+            f"Binary couplings by enumeration (means of {self.draws} sets of patterns) and for large N. "
+            "(a) The capacity leaves α at the first threshold; between the two it is a conjecture. "
+            "(b) The information stays below α, and reaches one bit at the second. "
+            "(c) The share of random labels that can be stored.",
         )
         return [bounds, binary] if self._binary else [bounds]

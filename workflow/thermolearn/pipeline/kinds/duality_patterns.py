@@ -33,7 +33,7 @@ LISTING = Stage(
 
 
 class OwnPatterns(Study):
-    """The domains and information of the patterns in a file; with labels, their margin, volume and couplings."""
+    """The domains and information of patterns in a file; with labels, also margin, volume and couplings."""
 
     name_of_kind = "patterns"
     stages = (SUMMARY, LISTING)
@@ -41,7 +41,8 @@ class OwnPatterns(Study):
     file: str = Field(description="A CSV or .npy file with one pattern a row, relative to the config file.")
     label: str | None = Field(None, description="The column of 0/1 or ±1 labels, by name or position from 1.")
     columns: tuple[str, ...] | None = Field(
-        None, description="The patterns' columns, by name or position; all but the label if left out."
+        None,
+        description="The patterns' columns, by name or position; if left out, all but the label and words.",
     )
     header: bool | None = Field(None, description="Whether a row names the columns; detected if left out.")
     decimal: Annotated[str, one(DECIMAL)] | None = Field(
