@@ -1,6 +1,6 @@
 """What the optimisers take, checked alike for the library and the config. Quick to import."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from thermolearn.model import formula as formulas
@@ -12,11 +12,18 @@ from thermolearn.model.parameter import Count, Parameter, is_sequence
 ERROR = Parameter("error", "required generalisation error", low=1e-3, high=0.4999)
 DURATION = Parameter("duration", "time allowed for learning", low=1e-6)
 SEGMENTS = Count("segments", "number of straight pieces of the schedule", low=1, high=200)
+NU_MAX = Parameter("nu_max", "highest rate allowed", low=1e-6, high=NU.high)
 FIXED_NU = Parameter("nu", NU.long_name, high=NU.high, above=True)
 
+DEFAULT_SEGMENTS, DEFAULT_NU_MAX = 20, 100.0
 MAX_SEARCHED = 8
 MAX_RELAXATIONS = 1000
 _OUTPUTS = ("ceiling", "error_reached", "needs_rho", "kc_error", "kc_efficiency")
+
+_OF_SCHEDULES = frozenset(
+    "duration schedule share column ceiling error_reached error_course production_course weak_efficiency "  # noqa: SIM905
+    "least_error rate_limited rejected".split()
+)
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -56,3 +63,9 @@ def check_duration(k: float, duration: float) -> None:
             f"k = {k:g} and duration = {duration:g} span {k * duration:g} relaxation times; the limit is "
             f"{MAX_RELAXATIONS}, where the efficiency is already near I/I_G. Use a shorter duration."
         )
+
+
+def check_own_names(dimensions: Iterable[str]) -> None:
+    """An algorithm's parameter that is a dimension may not share a name with those of a best schedule."""
+    if clash := sorted(set(dimensions) & _OF_SCHEDULES):
+        raise InputError(f"parameter {clash[0]!r} has the name of a dimension or output. Rename it.")

@@ -5,6 +5,7 @@ states from a spline. It only steers the search.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -16,23 +17,26 @@ from thermolearn.theory.motion import velocity
 from thermolearn.theory.steady import Teacher, steady
 
 Spline = tuple[np.ndarray, np.ndarray]
-_KNOTS = 48
-_MOST_STEPS = 50_000
+_MOST_STEPS = 100_000  # over the whole schedule
 _STEP = 0.6  # in units of the fastest relaxation time
 
 
-def steady_states(algorithm: Algorithm, teacher: Teacher, k: float, typical: float, top: float) -> Spline:
+def faint_rate(k: float) -> float:
+    """Below this rate the named algorithms respond about linearly."""
+    return min(k, math.sqrt(k)) / 4
+
+
+@lru_cache(maxsize=64)
+def steady_states(algorithm: Algorithm, key: str, teacher: Teacher, k: float, top: float) -> Spline | None:
     """1/V_s and R_s/V_s, in units of k and √k, from ν = 0 to `top` or as far as a steady state exists."""
-    rates, rows = [0.0], [(1.0, 0.0)]
-    shares = np.sin(np.linspace(0, np.pi / 2, _KNOTS + 1)[1:])  # crowded below a critical rate
-    for nu in typical / 8 * np.sinh(shares * math.asinh(8 * top / typical)):
+    rates, rows, span = [0.0], [(1.0, 0.0)], math.asinh(top / faint_rate(k))
+    shares = np.sin(np.linspace(0, np.pi / 2, 24 + int(8 * span))[1:])  # crowded below a critical rate
+    for nu in np.minimum(faint_rate(k) * np.sinh(shares * span), top):
         if not (state := steady(algorithm, teacher, k, nu)).exists:
             break
         rates.append(nu)
         rows.append((math.exp(-state.v), state.u * math.exp(-state.v / 2)))
-    if len(rates) == 1:
-        return np.zeros(1), np.zeros((4, 0, 2))
-    return np.array(rates), np.ascontiguousarray(CubicSpline(rates, rows).c)
+    return (np.array(rates), np.ascontiguousarray(CubicSpline(rates, rows).c)) if len(rates) > 1 else None
 
 
 @jit
@@ -41,9 +45,7 @@ def _rates(
 ) -> tuple[float, float, float, float]:
     """The rates of v, u, the non-adiabatic entropy production (108) and the path cost."""
     knots, c = spline
-    i = 0
-    while i < knots.size - 2 and knots[i + 1] < nu:
-        i += 1
+    i = min(max(np.searchsorted(knots, nu) - 1, 0), knots.size - 2)
     x = nu - knots[i]
     precision = ((c[0, i, 0] * x + c[1, i, 0]) * x + c[2, i, 0]) * x + c[3, i, 0]
     pull = ((c[0, i, 1] * x + c[1, i, 1]) * x + c[2, i, 1]) * x + c[3, i, 1]
@@ -56,7 +58,7 @@ def _rates(
 
 @jit
 def _segment(
-    lesson: Lesson, k: float, spline: Spline, length: float, x: np.ndarray
+    lesson: Lesson, k: float, spline: Spline, length: float, steps: int, x: np.ndarray
 ) -> tuple[float, float, float, float]:
     """From x = (v, u, first ν, last ν): v and u at the end, and both costs.
 
@@ -64,11 +66,12 @@ def _segment(
     """
     v, u, first, slope = x[0], x[1], x[2], (x[3] - x[2]) / length
     t = produced = path = 0.0
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         v_dot, u_dot, diffusion = velocity(lesson, k, max(x[2], x[3]), v, u)
         h = _STEP / (2 * diffusion + 2 * k + abs(v_dot) + abs(u_dot) / (1 + abs(u)))
         if not h > 0:
             break
+        h = min(h, 0.501 * length)
         last, h = h >= length - t, min(h, length - t)
         dv = du = sum_v = sum_u = 0.0
         for offset, weight in ((0.0, 1 / 6), (0.5, 1 / 3), (0.5, 1 / 3), (1.0, 1 / 6)):
@@ -86,21 +89,21 @@ def _segment(
 
 @jit
 def shoot(
-    lesson: Lesson, k: float, spline: Spline, duration: float, nu: np.ndarray, nudge: float
+    lesson: Lesson, k: float, spline: Spline, duration: float, nu: np.ndarray, typical: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each segment v and u at its end and its two costs, and their derivatives by the rates `nu`.
 
-    The derivatives are left at 0 if `nudge`, the step in ν of their differences, is 0.
+    `typical` is a rate that scales the differences; if it is 0, the derivatives are left out.
     """
     count = nu.size - 1
     ends, slopes, x = np.zeros((count, 4)), np.zeros((count, 4, count + 1)), np.zeros(4)
     for i in range(count):
         x[2], x[3] = nu[i], nu[i + 1]
-        end = _segment(lesson, k, spline, duration / count, x)
-        for j in range(4 if nudge else 0):
-            kept, step = x[j], nudge if j > 1 else 1e-7 * (1e-2 + abs(x[j]))
+        end = _segment(lesson, k, spline, duration / count, _MOST_STEPS // count, x)
+        for j in range(4 if typical else 0):
+            kept, step = x[j], 1e-7 * (abs(x[j]) + (typical if j > 1 else 1e-2))
             x[j] += step
-            moved = _segment(lesson, k, spline, duration / count, x)
+            moved = _segment(lesson, k, spline, duration / count, _MOST_STEPS // count, x)
             x[j] = kept
             for row in range(4):
                 slope = (moved[row] - end[row]) / step

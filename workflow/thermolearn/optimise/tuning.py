@@ -51,7 +51,9 @@ def parameters_for(
     count = len(ranges)
 
     def values(shares: np.ndarray) -> dict[str, float]:
-        return {name: _within(*ranges[name], float(share)) for name, share in zip(ranges, shares, strict=True)}
+        return {
+            name: _within(*ranges[name], float(share)) for name, share in zip(ranges, shares, strict=True)
+        }
 
     @lru_cache(maxsize=4 * count)
     def lesson(own: tuple[tuple[str, float], ...]) -> Lesson:
