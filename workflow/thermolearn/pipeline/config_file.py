@@ -124,4 +124,5 @@ def overlay(base: Any, changes: Any) -> Any:
 
 def as_argument(key: str, value: Any) -> str:
     """An entry for Snakemake's --config that arrives as the same text."""
-    return f"{key}={json.dumps(value, ensure_ascii=False)}"
+    # Without the spaces Snakemake strips the quotes, and then reads 007 as a number.
+    return f"{key}= {json.dumps(value, ensure_ascii=False)} "
