@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from thermolearn.pipeline.cutting import chain_seconds
 from thermolearn.pipeline.records import Stage
 from thermolearn.pipeline.spec import Spec
 
@@ -35,7 +36,10 @@ class Resources:
         )
 
     def group(self, stage: Stage) -> Callable[[Any], str | None]:
-        """Short jobs share a submission; a profile's `group-components` says how many."""
+        """Short jobs share a submission; a profile's `group-components` says how many.
+
+        Earlier stages count too, so that a group never waits for a long job.
+        """
         return lambda wildcards: (
-            "short" if self.spec_of(wildcards.shard).seconds(stage) < SHORT_SECONDS else None
+            "short" if chain_seconds(stage, self.spec_of(wildcards.shard)) < SHORT_SECONDS else None
         )
