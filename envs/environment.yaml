@@ -1,7 +1,6 @@
 # What jobs need under `--sdm conda`. They load thermolearn itself from the installation that planned them.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - filelock >=3.16
@@ -13,6 +12,8 @@ dependencies:
   - pandas >=2.2
   - platformdirs >=4
   - plotly >=6
+  - pydantic >=2.9
+  - pyyaml >=6
   - scipy >=1.15
   - seaborn-base >=0.13
   - threadpoolctl >=3.5
