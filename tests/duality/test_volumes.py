@@ -169,9 +169,9 @@ def test_many_domains_are_estimated_without_a_list(rng):
 
 
 def test_patterns_far_from_the_origin_avoid_the_bias_of_propagation(rng):
-    patterns = rng.normal(size=(100, 5)) + 4
+    patterns = rng.normal(size=(100, 4)) + 4
     found = duality.analyse(patterns, np.ones(100), list_domains=False)
-    share = (duality.encode(patterns, rng.normal(size=(20_000, 5))) > 0).all(axis=1).mean()
+    share = (duality.encode(patterns, rng.normal(size=(20_000, 4))) > 0).all(axis=1).mean()
     assert (found.information_method, found.volume_method) == ("frequencies", "monte_carlo")
     assert abs(found.log_volume - math.log2(share)) < 4 * found.log_volume_se + 0.05
     assert duality.log_volume(patterns, np.ones(100)).bits < math.log2(share) - 0.3

@@ -30,7 +30,7 @@ from thermolearn.model.sweep import Variable, sweep
 MAX_EXACT_DOMAINS = 3_000
 BATCH, MAX_BATCHES = 1000, 1000  # of sampled inputs
 MAX_SAMPLED_SIGNS = 300_000_000
-MAX_UNSEEN = 0.01  # Good and Turing's estimate of the volume that the sample missed
+MAX_UNSEEN = 0.1  # Good and Turing's estimate of the volume that the sample missed
 MAX_AUDIT_WORK = 15_000  # patterns times bits of volume: some seconds of Monte Carlo
 
 VARIABLES = {

@@ -89,5 +89,6 @@ def _crossing(row: xr.Dataset) -> tuple[float, float]:
     for i in np.flatnonzero((share[:-1] >= 0.5) & (share[1:] < 0.5))[:1]:
         fall, width = share[i] - share[i + 1], load[i + 1] - load[i]
         way = (share[i] - 0.5) / fall
-        return load[i] + way * width, width / fall * math.hypot((1 - way) * se[i], way * se[i + 1])
+        slope = -np.diff(row.separable_exact.values[first])[i] / width  # the measured one is noisy
+        return load[i] + way * width, math.hypot((1 - way) * se[i], way * se[i + 1]) / slope
     return math.nan, math.nan

@@ -92,7 +92,7 @@ def add_dimensions(table: xr.Dataset) -> xr.Dataset:
     table["vc_found"] = (cells.p * (cells.growth == 2.0**cells.p)).max("p")
     table["vc_typical"] = (cells.p * (cells.shattered_share == 1)).max("p")
     table["vc_dimension"] = table.vc_proved.fillna(table.vc_found).astype(int)
-    bound = np.vectorize(lambda d, p: float(sauer(int(d), int(p))))
+    bound = np.vectorize(lambda d, p: float(sauer(int(d), int(p))) if d else math.nan)
     table["sauer_bound"] = xr.apply_ufunc(bound, table.vc_dimension, table.p)
     for name, variable in SUMMARY.items():
         table[name].attrs = variable.attrs

@@ -131,7 +131,7 @@ def universal(table: xr.Dataset, theory: xr.Dataset) -> Figure:
     axes[1].set(xlabel="number of patterns $p$", ylabel=r"growth over Sauer's bound $\Delta_m/\Delta(d, p)$")
     axes[2].set(xlabel="number of patterns $p$", ylabel=r"capacity per pattern $\overline{C}/p$ (bits)")
     for ax in axes[1:]:
-        ax.set_ylim(0, 1.05)
+        ax.set_ylim(0, max(1.05, ax.get_ylim()[1]))
         ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
     selection.legend_below(figure, handles)
     style.letter(axes)

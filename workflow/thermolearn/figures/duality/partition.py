@@ -16,8 +16,9 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 def great_circles(ax: Axes, normals: np.ndarray, colour: str) -> None:
     """The near half of the unit sphere, seen along the third axis, and where the planes cut it."""
-    angles = np.linspace(0, np.pi, 200)[:, None]
     for normal in normals:
+        on_rim = abs(normal[2]) > 1 - 1e-9
+        angles = np.linspace(0, np.pi * (1 + on_rim), 200)[:, None]
         rim = _unit(np.cross(normal, [1e-9, 0, 1]))
         top = np.cross(rim, normal)
         circle = np.cos(angles) * rim + np.sin(angles) * top * np.copysign(1, top[2])
@@ -36,7 +37,7 @@ def _plane(ax: Axes, table: xr.Dataset, case: str, threshold: float) -> None:
     for code, outline in zip(outputs, table[f"{case}_outline"].values, strict=True):
         corners = _corners(outline)
         ax.fill(*corners.T, color=style.BLUE, alpha=0.04 + 0.1 * (code > 0).sum(), linewidth=0)
-        x, y = corners.mean(axis=0) * (1.1 if threshold else 0.85)
+        x, y = corners.mean(axis=0) * (1 if threshold else 0.85)
         ax.text(
             x,
             y,
