@@ -39,7 +39,8 @@ NAMED = {
 IN_Z, READS_Q = "1 / (1 + exp(z))", "exp(-z**2 / (2*Q))"
 FORMULAS = {IN_Z: lambda z: 1 / (1 + math.exp(z)), READS_Q: lambda z: math.exp(-z * z / 2)}
 
-Work = tuple[Callable[[], Any], int]  # a call, and the number of steps that it takes
+# A call and its number of steps. All last about as long, since a best time favours the shorter call.
+Work = tuple[Callable[[], Any], int]
 
 
 def constants(n: int) -> tuple[float, float, float]:
@@ -48,7 +49,7 @@ def constants(n: int) -> tuple[float, float, float]:
 
 def numpy_step(F: Callable[[float], float], n: int) -> Work:
     """The plain step and its work, with care: in place, inputs from raw bits, and no update where g = 0."""
-    rng, (a, s, c), steps = np.random.default_rng(0), constants(n), 3_000_000 // n
+    rng, (a, s, c), steps = np.random.default_rng(0), constants(n), 10_000_000 // (n + 500)
     T, w, noise, xi = rng.standard_normal((4, n))
     unit, words = n**-0.5, -(-n // 64)
 
@@ -78,7 +79,7 @@ def jax_scan(F: Callable[[Any], Any], n: int) -> Work:
     import jax
     import jax.numpy as jnp
 
-    (a, s, c), steps = constants(n), 3_000_000 // n
+    (a, s, c), steps = constants(n), 4_000_000 // n
     T, w = jax.random.normal(jax.random.key(0), (2, n))
 
     def step(w: Any, keys: Any) -> tuple[Any, None]:

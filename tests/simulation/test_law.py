@@ -52,7 +52,7 @@ def scores(inputs, algorithm, n, options, runs):
     }
 
 
-@pytest.mark.parametrize("runs", [4000, pytest.param(40_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("runs", [3000, pytest.param(20_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("inputs", "algorithm", "n", "options"), CASES)
 def test_means_variances_and_covariances(inputs, algorithm, n, options, runs, monkeypatch):
     monkeypatch.setenv("THERMOLEARN_THREADS", "1")

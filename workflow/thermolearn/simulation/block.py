@@ -23,6 +23,7 @@ _BLOCK = np.dtype(
         ("y", "f8", (2, B)),  # the student's field before and after each step, had no force acted
         ("x", "f8", (2, B)),  # the teacher's
         ("h", "f8", B),  # what the forces so far add to each field
+        ("moved", "f8", B),  # and to the coordinates of w in the span
         ("amounts", "f4", B),
         ("which", "i8", B),
     ],
@@ -86,22 +87,24 @@ def _learn(
     run: Any, constants: Any, schedule: Any, stream: Any, student: Any, block: Any, span: Any, length: int
 ) -> int:
     """Take the block's steps one by one. Returns how many exerted a force, listed in `block.which`."""
-    h = moved = zero(np.float64, B)  # what the forces so far add to the fields, and to w in the span
-    count, Q, unit = 0, math.nan, 1 / math.sqrt(run.n)
+    store(block.h, 0, zero(np.float64, B))
+    store(block.moved, 0, zero(np.float64, B))
+    count, h, Q, unit = 0, 0.0, math.nan, 1 / math.sqrt(run.n)
     for t in range(length):
-        store(block.h, 0, h)
         if run.reads_Q:
-            inside = load(span.inside, t, B) + moved
+            inside = load(span.inside, t, B) + load(block.moved, 0, B)
             Q = (total(inside * inside) + span.outside[t]) / run.n
-        y = block.y[0, t] + block.h[t]
+        y = block.y[0, t] + h
         g = force(run, constants, schedule, stream, block.x[0, t], y, Q)
         if run.status != OK:
             return 0
         push = run.c * g
-        run.work += g * (block.y[1, t] + run.a * block.h[t] + push - y)
-        h = run.a * h + push * to_double(load(span.G, t, B))
+        run.work += g * (block.y[1, t] + run.a * h + push - y)
+        following = (t + 1) % B  # its field comes first, so that it need not wait for the others
+        h = run.a * block.h[following] + push * span.G[t, following]
+        store(block.h, 0, run.a * load(block.h, 0, B) + push * to_double(load(span.G, t, B)))
         if run.reads_Q:
-            moved = run.a * moved + push * to_double(load(span.L, t, B))
+            store(block.moved, 0, run.a * load(block.moved, 0, B) + push * to_double(load(span.L, t, B)))
         block.which[count], block.amounts[count] = t, student.power[length - 1 - t] * push * unit
         count += g != 0
     return count

@@ -26,6 +26,8 @@ _POOL = 256
 _WARM_UP = 12  # rounds that SFC64 discards after seeding
 _SQRT_HALF = 0x3F3504F3  # as the bits of a float32
 _LN_2 = 0.6931471805599453
+# The best polynomial of degree 7 for the sine up to π/4, as in the Cephes library, times √2.
+_SINE = tuple(math.sqrt(2) * term for term in (1, -1.6666654611e-1, 8.3321608736e-3, -1.9515295891e-4))
 
 STREAM = np.dtype([("state", "u8", (4, LANES)), ("pool", "f4", _POOL), ("left", "i8")], align=True)
 
@@ -83,10 +85,10 @@ def box_muller(words: np.ndarray) -> None:
         radius = view(load(words, i, _PAIRS), np.float32)
         phi = signed_to_float(load(words, i + _PAIRS, _PAIRS)) * (math.pi / 4 / 0x80000000)
         phi2 = phi * phi
-        sin = phi * (1 + phi2 * (-1 / 6 + phi2 * (1 / 120 + phi2 * (-1 / 5040 + phi2 * (1 / 362880)))))
-        sin2 = sin * sin
-        store(words, i, radius * (1 - 2 * sin2))
-        store(words, i + _PAIRS, (2 * radius * sin) * sqrt(1 - sin2))
+        s = phi * (_SINE[0] + phi2 * (_SINE[1] + phi2 * (_SINE[2] + phi2 * _SINE[3])))  # √2·sin φ
+        cosine = 1 - s * s
+        store(words, i, radius * cosine)
+        store(words, i + _PAIRS, radius * s * sqrt(1 + cosine))
 
 
 @kernel
