@@ -17,10 +17,10 @@ studies:
   fig5:
     description: >-
       The final error against the learning rate. The paper does not state k; these values are this
-      project's choice. The runs are short enough for runaway weights to stay within floating point.
+      project's choice.
     k: [0.01, 0.1, 1]
     nu: {from: 0, to: 6, points: 301}
-    simulate: {n: 1000, runs: 8, k: [0.1, 1], nu: [0.5, 1, 2, 3, 4, 5], t: 40}
+    simulate: {n: 1000, runs: 8, k: [0.1, 1], nu: [0.5, 1, 2, 3, 3.5, 4], t: 40}
     figures: [final_error, efficiency_against_error, information_ratios]
     reproduces: {final_error: "Goldt & Seifert, Fig. 5"}
 
@@ -87,3 +87,132 @@ studies:
     nu: {from: 0, to: 4, points: 81}
     stochastic_readout: true
     figures: [readout]
+
+  schematics:
+    kind: schematics
+    description: The neuron, and how it learns a rule from a teacher.
+    reproduces: {neuron: "Goldt & Seifert, Fig. 1", learning: "Goldt & Seifert, Fig. 2"}
+
+  single_weight:
+    kind: single_weight
+    description: Efficiency and error of a single weight, long after the learning rate is switched on.
+    nu: {from: 0.1, to: 10, points: 100}
+    reproduces: {efficiency: "Goldt & Seifert, Fig. 3"}
+
+  single_weight_ramps:
+    kind: single_weight
+    description: A slow and strong Hebbian ramp brings the efficiency of a single weight close to 1.
+    algorithms: [hebbian]
+    nu: [1, 2, 4]
+    ramp: {from: 0.1, to: 1e4, points: 11, scale: log}
+    figures: [ramps]
+
+  single_weight_course:
+    kind: single_weight
+    description: The bounds on a single weight at all times, and the fluctuation theorem for its trajectories.
+    nu: 1
+    ramp: [0, 2]
+    t: {from: 0, to: 3, points: 61}
+    simulate: {trajectories: 10000, dt: 0.001}
+    figures: [chain, second_law, fluctuations]
+
+  mean_force:
+    kind: mean_force
+    description: The mean learning force on a weight falls as one over the square root of their number.
+    n: {from: 1, to: 4096, points: 13, scale: log}
+
+  batch:
+    kind: batch
+    description: Learning from a stored set of samples obeys the same bound, and has no housekeeping heat.
+    k: 1
+    nu: 2
+    alpha: [0.5, 1, 2, 4, 8, 16]
+    t: [0, 0.2, 0.4, 0.7, 1, 1.5, 2, 3, 4]
+    n: 300
+    runs: 6
+    convergence: {dt: [0.02, 0.05, 0.1, 0.2, 0.4], n: 200, runs: 60}
+
+  bridge:  # the same k, nu, alpha, t, n and runs as `batch`, whose runs it reuses
+    kind: bridge
+    description: What a student learns is limited both by its data and by its dissipation.
+    k: 1
+    nu: 2
+    alpha: [0.5, 1, 2, 4, 8, 16]
+    t: [0, 0.2, 0.4, 0.7, 1, 1.5, 2, 3, 4]
+    n: 300
+    runs: 6
+
+  dual_diagrams:
+    kind: dual_diagrams
+    description: A perceptron and its dual share one formula and one partition of the couplings into domains.
+    reproduces:
+      perceptrons: "Nadal & Parga, Fig. 1"
+      partition: "Nadal & Parga, Fig. 2"
+      machines: "Nadal & Parga, Figs. 4 and 5"
+
+  domains:
+    kind: domains
+    description: Enumerated domains follow equation (5) only if the threshold is fixed and not zero.
+    n: [2, 3, 4]
+    p: [1, 2, 3, 4, 5, 6, 8, 10, 12, 16]
+    draws: 4
+
+  capacity:
+    kind: capacity
+    description: The information capacity, and random labels that stop being separable at two patterns per coupling.
+    n: [5, 15, 45]
+    alpha: {from: 1, to: 3, points: 11}
+    draws: 300
+    reproduces: {capacity: "Nadal & Parga, Fig. 3"}
+
+  information:
+    kind: information
+    description: Random couplings transmit less than their capacity, by the amount that replica theory predicts.
+    n: [3, 20, 200]
+    alpha: [0.35, 0.7, 1, 1.35, 1.7, 2.7, 4]
+    draws: 16
+    audit: {n: [5, 15], alpha: [1, 2, 4], draws: 12}
+
+  decoding:
+    kind: decoding
+    description: Decoding a code is learning from examples, and the posterior mean does it best.
+    n: 100
+    alpha: [0.5, 1, 2, 3.5, 5]
+    draws: 30
+
+  infomax:
+    kind: infomax
+    description: Optimised couplings reach the capacity with two inputs, and fall short of it with three.
+    p: {from: 1, to: 8, points: 8}
+    starts: 40
+
+  correlated:
+    kind: correlated
+    description: For correlated inputs the best couplings have the inverse covariance, and orthogonal ones add more.
+    n: 40
+    alpha: [1, 2, 3]
+    draws: 32
+
+  resources:
+    kind: resources
+    description: Couplings of a few bits limit the capacity, and a biased source limits the information.
+    n: 5
+    bits: [1, 2, 3]
+    bias: [0, 0.6]
+    alpha: [0.4, 1, 2, 4, 8, 16, 32]
+    draws: 10
+    figures: [bounds]
+
+  binary_couplings:
+    kind: resources
+    description: Binary couplings store 0.833 random labels each, and 1.245 outputs per input transmit them whole.
+    n: [6, 12, 18]
+    alpha: {from: 0.17, to: 2, points: 12}
+    draws: 10
+    figures: [binary]
+
+  machines:
+    kind: machines
+    description: Other machines lie under the perceptron's curve once patterns are counted per VC dimension.
+    p: [1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16, 20, 26, 32]
+    steps: 3000

@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from thermolearn.model.keys import canonical
 from thermolearn.pipeline import config, jobs, netcdf
 from thermolearn.pipeline.files import write_text
 from thermolearn.pipeline.layout import Layout
@@ -16,12 +15,7 @@ def build(order, folder, name="study"):
     """The study's tables by name, and the plan that made them."""
     layout, tables = Layout(folder), [table for table in order.tables if isinstance(table, Table)]
     plan = Plan(layout, tables)
-    for use in plan.uses.values():
-        write_text(layout.spec(use.spec.name), use.spec.text)
-        for stage in use.missing:
-            upstream = stage.upstream and layout.shard(stage.upstream, use.spec.name)
-            text = canonical([[link.function for link in stage.chain], stage.defaults])
-            jobs.compute(text, layout.spec(use.spec.name), upstream, layout.shard(stage, use.spec.name))
+    jobs.compute_here(plan)
     request = gather_request(layout, name, order)
     write_text(Path(request.path), request.text)
     jobs.fulfil(Path(request.path), sorted({path for table in tables for path in plan.shards(table)}))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from study_runner import draw_all
 
 LONG = {"from": 0.05, "to": 20, "points": 100, "scale": "log"}

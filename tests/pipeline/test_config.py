@@ -6,12 +6,12 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from workflow_runner import Project
 
 from thermolearn import InputError
 from thermolearn.model.online import K
 from thermolearn.pipeline import config
 from thermolearn.pipeline.fields import read_axis
+from workflow_runner import Project
 
 CLEAN = """studies:
   a:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from workflow_runner import Project
 
 import thermolearn as tl
+from workflow_runner import Project
 
 STUDY = {"algorithms": ["hebbian", "adatron"], "k": [0.1, 1], "nu": [1, 4], "figures": []}
 TIMED = STUDY | {"t": [0, 0.5, 1], "simulate": {"n": 64, "runs": 2}}
@@ -126,7 +126,7 @@ def test_edits_to_the_code(tmp_path):
     project.edit("figures/style.py", '"lines.linewidth": 1.5', '"lines.linewidth": 3')
     picture = (project.results / "a/figures/final_error.png").read_bytes()
     assert project.run() == {}
-    assert project.rules_run() == {"request", "figures_a", "report", "all"}
+    assert project.rules_run() == {"request", "figures_a", "claims_and_report", "all"}
     assert (project.results / "a/figures/final_error.png").read_bytes() != picture
 
     heat = project.table("a", "efficiency").excess_heat

@@ -12,7 +12,7 @@ def test_spread_falls_as_the_root_of_n_and_heat_grows_with_n():
     )
     last = summary.sel(t=1)
     for name in ("Q", "R", "error"):
-        assert abs(last[f"{name}_exponent"] + 0.5) < 4 * last[f"{name}_exponent_stderr"] < 0.2
+        assert abs(last[f"{name}_exponent"] + 0.5) < 4 * last[f"{name}_exponent_se"] < 0.2
     np.testing.assert_allclose(last.housekeeping_heat + last.excess_heat, last.heat)
     assert (
         last.total_efficiency * last.n / tl.time_course("hebbian", 1, 1, 1).information

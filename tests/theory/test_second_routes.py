@@ -187,7 +187,7 @@ def test_of_several_stable_states_the_one_reached_is_reported():
     bistable = formula("0.1 + 5 / (1 + exp(12 - 4 * Q))")
     ends = tl.steady_state(bistable, 1, 1), tl.steady_state(bistable, 1, 1, table=[[0, 40], [3, 40], [3, 1]])
     assert [end.status for end in ends] == ["multistable"] * 2
-    assert ends[0].Q == pytest.approx(float(tl.time_course(bistable, 1, 1, 100).Q), rel=1e-7)
+    assert pytest.approx(float(tl.time_course(bistable, 1, 1, 100).Q), rel=1e-7) == ends[0].Q
     assert ends[0].Q < 2 < 20 < ends[1].Q
 
 

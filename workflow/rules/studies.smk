@@ -43,7 +43,7 @@ for request in this.drawings:
             request=request.path,
             tables=this.tables_for(request),
         output:
-            request.files(),
+            this.figures_of(request),
         log:
             this.layout.log(this.rule_name("figures", request)),
         localrule: True

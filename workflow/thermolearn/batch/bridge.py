@@ -21,10 +21,10 @@ from thermolearn.model.sweep import Variable
 
 _ESTIMATES = {
     "overlap": Variable("cosine ρ of the angle between student and teacher"),
-    "weight_information": Variable("information learnt per weight, −½ ln(1 − ρ²)", "nats"),
-    "cost": Variable("entropy change plus total heat, per weight", "nats"),
+    "weight_information": Variable("information learnt per weight, −½ ln(1 − ρ²)", "nat"),
+    "cost": Variable("entropy change plus total heat, per weight", "nat"),
     "training_error": Variable("training error of the batch student"),
-    "fano_bound": Variable("least cost of the batch student's training error", "nats"),
+    "fano_bound": Variable("least cost of the batch student's training error", "nat"),
 }
 VARIABLES = (
     _ESTIMATES
@@ -34,13 +34,13 @@ VARIABLES = (
     }
     | {
         "status": Variable("ok, or the status of a run that was not"),
-        "online_information": Variable("information learnt per weight online, as N → ∞", "nats"),
-        "online_excess_cost": Variable("entropy change plus excess heat online, as N → ∞", "nats"),
+        "online_information": Variable("information learnt per weight online, as N → ∞", "nat"),
+        "online_excess_cost": Variable("entropy change plus excess heat online, as N → ∞", "nat"),
         "closure_ok": Variable("whether the Gaussian closure behind the excess heat obeys the second law"),
-        "data_information": Variable("information in the labels per weight, i(α)", "nats"),
-        "capacity": Variable("capacity per weight, c(α)", "nats"),
+        "data_information": Variable("information in the labels per weight, i(α)", "nat"),
+        "capacity": Variable("capacity per weight, c(α)", "nat"),
         "overlap_bound": Variable("largest possible ρ², q(α)"),
-        "bayes_information": Variable("information learnt per weight at that overlap", "nats"),
+        "bayes_information": Variable("information learnt per weight at that overlap", "nat"),
     }
 )
 

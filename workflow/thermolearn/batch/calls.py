@@ -10,12 +10,12 @@ import xarray as xr
 from thermolearn.batch.dynamics import learn
 from thermolearn.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
 from thermolearn.batch.samples import draw
-from thermolearn.batch.steps import DT, check_steps
 from thermolearn.batch.summary import PER_RUN, STATUS, means
 from thermolearn.model.algorithm import ALGORITHM
 from thermolearn.model.keys import stream
 from thermolearn.model.online import NU, RUN, RUNS, SEED, K, N, T
 from thermolearn.model.schedule import ANNEAL, ANNEAL_TIME, RAMP, Schedule, check_table
+from thermolearn.model.steps import DT, check_steps
 from thermolearn.model.sweep import sweep, thread_count
 
 

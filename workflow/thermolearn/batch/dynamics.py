@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from thermolearn.batch.samples import fields, mean_input
-from thermolearn.batch.steps import stretches
 from thermolearn.model import compiled
 from thermolearn.model.algorithm import Algorithm
 from thermolearn.model.jit import jit
 from thermolearn.model.schedule import Schedule
+from thermolearn.model.steps import stretches
 
 modulation: Any = compiled.modulation  # its signature in compiled code is not its Python one
 

@@ -15,12 +15,12 @@ PER_RUN = {
     "R": Variable("overlap of weights and teacher"),
     "error": Variable("generalisation error"),
     "training_error": Variable("share of the stored samples that are misclassified"),
-    "entropy_change": Variable("change in a Gaussian weight's Shannon entropy", "nats"),
-    "heat": Variable("total heat per weight since t = 0", "k_B T"),
+    "entropy_change": Variable("change in a Gaussian weight's Shannon entropy", "nat"),
+    "heat": Variable("total heat per weight since t = 0", "kT"),
 }
 OF_MEANS = {
-    "information": Variable("information between true and predicted label", "nats"),
-    "cost": Variable("entropy change plus heat, per weight", "nats"),
+    "information": Variable("information between true and predicted label", "nat"),
+    "cost": Variable("entropy change plus heat, per weight", "nat"),
     "efficiency": Variable("efficiency of learning"),
 }
 STATUS = Variable("ok, coarse or runaway")

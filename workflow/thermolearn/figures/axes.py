@@ -47,7 +47,7 @@ def equals(name: str, value: float) -> str:
 
 
 def scale_for(values: Any) -> dict[str, Any]:
-    """Arguments for `set_xscale`: logarithmic if the values crowd towards 0, and linear near 0 if it is one."""
+    """Arguments for `set_xscale`: logarithmic if the values crowd towards 0, with room for 0 itself."""
     values = np.asarray(values, float)
     positive = values[values > 0]
     if positive.size < 3 or values.min() < 0 or positive.max() < 20 * positive.min():

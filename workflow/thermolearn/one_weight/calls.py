@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from thermolearn.batch.steps import DT, check_steps
 from thermolearn.model.algorithm import ALGORITHM, Algorithm
 from thermolearn.model.information import label_information
 from thermolearn.model.keys import stream
 from thermolearn.model.online import SEED, T
 from thermolearn.model.schedule import ANNEAL, ANNEAL_TIME, RAMP, Rows, Schedule, check_table
+from thermolearn.model.steps import DT, check_steps
 from thermolearn.model.sweep import Variable, sweep
 from thermolearn.one_weight.course import ROUNDING, follow
 from thermolearn.one_weight.ensemble import ensemble
@@ -22,11 +22,11 @@ from thermolearn.one_weight.potential import Potential, potential
 
 _STATE = {
     "error": Variable("generalisation error"),
-    "information": Variable("information between true and predicted label", "nats"),
-    "weight_information": Variable("information between weight and teacher", "nats"),
-    "entropy_change": Variable("change in the weight's Shannon entropy", "nats"),
-    "heat": Variable("heat dissipated since t = 0", "k_B T"),
-    "entropy_production": Variable("entropy production of weight and teacher together", "nats"),
+    "information": Variable("information between true and predicted label", "nat"),
+    "weight_information": Variable("information between weight and teacher", "nat"),
+    "entropy_change": Variable("change in the weight's Shannon entropy", "nat"),
+    "heat": Variable("heat dissipated since t = 0", "kT"),
+    "entropy_production": Variable("entropy production of weight and teacher together", "nat"),
     "efficiency": Variable("efficiency of learning"),
 }
 _RATES = {
@@ -47,7 +47,7 @@ ENSEMBLE_VARIABLES = (
         f"{name}_se": Variable(f"standard error of: {one.long_name}", one.units)
         for name, one in _MEANS.items()
     }
-    | {"heat_bias": Variable("upper estimate of the heat that the time step adds", "k_B T")}
+    | {"heat_bias": Variable("upper estimate of the heat that the time step adds", "kT")}
     | {"status": Variable("ok, coarse, runaway, singular or unresolved")}
 )
 

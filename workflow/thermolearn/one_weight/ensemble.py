@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from thermolearn.batch.steps import stretches
 from thermolearn.model.algorithm import Algorithm
 from thermolearn.model.schedule import Schedule
+from thermolearn.model.steps import stretches
 from thermolearn.one_weight.course import follow
 from thermolearn.one_weight.potential import modulation, potential
 

@@ -1,5 +1,6 @@
 """Assemble a study's tables from shards."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,10 @@ def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> Non
             for function in table["finish"]:
                 dataset = load(function)(dataset).assign_attrs(dataset.attrs)
         else:
-            dataset = load(table["function"])(*(tables[name] for name in table["tables"]), **table["options"])
-            settings = canonical({"tables": table["tables"], **table["options"]})
+            sources = [tables[name] for name in table["tables"]]
+            dataset = load(table["function"])(*sources, **table["options"])
+            inherited = {key: v for source in sources for key, v in json.loads(source.settings).items()}
+            settings = canonical(inherited | {"tables": table["tables"], **table["options"]})
             dataset = dataset.assign_attrs(settings=settings, code_fingerprint=table["code"])
         tables[table["name"]] = dataset
         netcdf.write(dataset, folder / f"{table['name']}.nc", {})

@@ -9,13 +9,14 @@ from pathlib import Path
 from thermolearn.model.errors import StoreError, ThermolearnError
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import write_text
+from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.records import chain_fingerprint, load
 from thermolearn.pipeline.spec import Spec
 from thermolearn.pipeline.store import write_shard
 
 
 def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) -> None:
-    """`stage` is JSON with the functions of the stage's chain, and its defaults."""
+    """`stage` is `Stage.text`."""
     functions, defaults = json.loads(stage)
     fingerprint = chain_fingerprint(functions)
     if fingerprint != output.parents[1].name:
@@ -35,6 +36,17 @@ def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) ->
             raise TypeError(f"{functions[-1]} must return {name} as a dimension of length {len(values)}")
         dataset.coords[name] = (name, values, dataset[name].attrs)
     write_shard(dataset, output, spec, fingerprint)
+
+
+def compute_here(plan: Plan) -> None:
+    """A plan's missing shards, one after another in this process; for tests and benchmarks."""
+    layout = plan.layout
+    for use in plan.uses.values():
+        name = use.spec.name
+        for stage in use.missing:
+            write_text(layout.spec(name), use.spec.text)
+            upstream = layout.shard(stage.upstream, name) if stage.upstream else None
+            compute(stage.text, layout.spec(name), upstream, layout.shard(stage, name))
 
 
 def fulfil(request_file: Path, inputs: list[Path]) -> None:

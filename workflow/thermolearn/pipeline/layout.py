@@ -6,6 +6,7 @@ from pathlib import Path
 from thermolearn.pipeline.records import Stage
 
 RESERVED_NAMES = ("cells", "logs", "report.html", "claims.csv", "README.md")
+REPORT_TEMPLATE = Path(__file__).parents[1] / "report/page.html"
 
 
 def workflow_folder() -> Path:

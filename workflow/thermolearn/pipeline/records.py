@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from thermolearn.model.fingerprint import fingerprint
-from thermolearn.model.keys import digest
+from thermolearn.model.keys import canonical, digest
 from thermolearn.model.parameter import Axis, Parameter
 
 
@@ -62,6 +62,11 @@ class Stage:
     @cached_property
     def fingerprint(self) -> str:
         return chain_fingerprint([stage.function for stage in self.chain])
+
+    @property
+    def text(self) -> str:
+        """All that a job needs to know of the stage."""
+        return canonical([[link.function for link in self.chain], self.defaults])
 
     @property
     def defaults(self) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from typing import Any
 
 from thermolearn import __version__
 from thermolearn.model.keys import canonical, digest
-from thermolearn.pipeline.config import Order
-from thermolearn.pipeline.layout import Layout
+from thermolearn.pipeline.captions import parameters
+from thermolearn.pipeline.config import Config, Order
+from thermolearn.pipeline.layout import REPORT_TEMPLATE, Layout
 from thermolearn.pipeline.records import Derived, Table, code_of
 
 MAX_CSV_ROWS = 200_000
@@ -48,7 +49,7 @@ class Request:
     def folder(self) -> Path:
         return self.layout.root / self.study
 
-    def files(self, suffix: str = "") -> list[str]:
+    def files(self, suffix: str | tuple[str, ...] = "") -> list[str]:
         return [str(self.folder / name) for name in self.outputs if name.endswith(suffix)]
 
 
@@ -74,7 +75,7 @@ def _table(table: Table | Derived) -> dict[str, Any]:
     }
 
 
-def gather_request(layout: Layout, name: str, order: Order) -> Request:
+def _with_csv(order: Order) -> set[str]:
     """Every table is also written as CSV, but for very long ones over time."""
     csv: set[str] = set()
     for table in order.tables:
@@ -85,6 +86,11 @@ def gather_request(layout: Layout, name: str, order: Order) -> Request:
             short = table.length == 1 or "t" not in table.settings or cells * table.length <= MAX_CSV_ROWS
         if short:
             csv.add(table.name)
+    return csv
+
+
+def gather_request(layout: Layout, name: str, order: Order) -> Request:
+    csv = _with_csv(order)
     tables = [_table(table) | {"csv": table.name in csv} for table in order.tables]
     outputs = [f"{table.name}.nc" for table in order.tables] + [f"{table}.csv" for table in sorted(csv)]
     return Request(layout, name, "thermolearn.pipeline.gather:run", {"tables": tables}, tuple(outputs))
@@ -94,3 +100,35 @@ def figure_request(layout: Layout, name: str, order: Order) -> Request:
     figures = [asdict(figure) | {"caption": "", "code": code_of(figure.function)} for figure in order.figures]
     outputs = tuple(f"figures/{one.name}.{suffix}" for one in order.figures for suffix in ("png", "pdf"))
     return Request(layout, name, "thermolearn.pipeline.draw:run", {"figures": figures}, outputs)
+
+
+def _reported(name: str, order: Order) -> dict[str, Any]:
+    study, csv = order.study, _with_csv(order)
+    figures = [
+        {
+            "name": figure.name,
+            "caption": figure.caption,
+            "reproduces": study.reproduces.get(figure.name, ""),
+            "numbers": [f"{table}.{'csv' if table in csv else 'nc'}" for table in figure.tables],
+            "map": figure.name == "efficiency_map"
+            and {key: figure.options[key] for key in ("x", "series", "select")},
+        }
+        for figure in order.figures
+    ]
+    words = {
+        "name": name,
+        "kind": study.kind,
+        "description": study.description,
+        "parameters": parameters(study),
+    }
+    return words | {"figures": figures, "tables": [table.name for table in order.tables]}
+
+
+def report_request(layout: Layout, config: Config) -> Request:
+    studies = [_reported(name, order) for name, order in config.studies.items()]
+    content = {
+        "studies": studies,
+        "seed": config.seed,
+        "template": digest(REPORT_TEMPLATE.read_text("utf-8")),
+    }
+    return Request(layout, "", "thermolearn.pipeline.reporting:run", content, ("report.html", "claims.csv"))

@@ -10,22 +10,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
+from snakemake.io import ancient, report
 from snakemake.logging import logger
 
 from thermolearn.model.errors import ThermolearnError
-from thermolearn.model.keys import canonical, digest
+from thermolearn.model.keys import digest
 from thermolearn.pipeline import config as configs
 from thermolearn.pipeline import config_file, netcdf, submission
+from thermolearn.pipeline.captions import as_rst, parameters
 from thermolearn.pipeline.files import claim
 from thermolearn.pipeline.kinds import stages
 from thermolearn.pipeline.layout import Layout, receipt_of, workflow_folder
 from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.records import Stage, Table
-from thermolearn.pipeline.requests import Request, figure_request, gather_request
+from thermolearn.pipeline.requests import Request, figure_request, gather_request, report_request
 from thermolearn.pipeline.resources import START_MB, Resources
 from thermolearn.pipeline.spec import Spec
-
 
 
 @contextmanager
@@ -56,7 +56,8 @@ class Run:
         pairs = self.studies.items()
         self.gathers = [gather_request(self.layout, name, order) for name, order in pairs if order.tables]
         self.drawings = [figure_request(self.layout, name, order) for name, order in pairs if order.figures]
-        self.requests = {request.owner: request for request in (*self.gathers, *self.drawings)}
+        self.reports = [report_request(self.layout, self.config)] if self.studies else []
+        self.requests = {one.owner: one for one in (*self.gathers, *self.drawings, *self.reports)}
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
         os.environ["THERMOLEARN_JOB"] = str(Path(__file__).parents[1] / "_job.py")
         # Every file is written once and then renamed, and many cluster file systems have no locks.
@@ -88,7 +89,7 @@ class Run:
             for request in self.gathers:
                 for file in request.files(".nc"):
                     netcdf.refuse_newer(Path(file))
-            plan = Plan(self.layout, [table for name in self.studies for table in self._tables(name)])
+            plan = Plan(self.layout, self._tables(""))
         self._announce(plan)
         return plan
 
@@ -103,7 +104,9 @@ class Run:
         logger.info("\n".join(f"thermolearn: {line}" for line in lines))
 
     def _tables(self, study: str) -> list[Table]:
-        return [table for table in self.studies[study].tables if isinstance(table, Table)]
+        """Those of the study, or of all studies for the report, which belongs to none."""
+        orders = [self.studies[study]] if study else self.studies.values()
+        return [table for order in orders for table in order.tables if isinstance(table, Table)]
 
     def targets(self, wildcards: Any) -> list[str]:
         """Requests and shards are targets too: Snakemake remakes no missing input of a finished job."""
@@ -118,6 +121,22 @@ class Run:
     def tables_for(self, request: Request) -> list[str]:
         names = {name for figure in self.studies[request.study].figures for name in figure.tables}
         return [str(request.folder / f"{name}.nc") for name in sorted(names)]
+
+    def figures_of(self, request: Request) -> list[Any]:
+        """With captions and categories for `snakemake --report`, which takes a caption only as a file."""
+        order, outputs = self.studies[request.study], request.files(".pdf")
+        for figure, png in zip(order.figures, request.files(".png"), strict=True):
+            caption = self.workflow.snakemake_tmp_dir / f"{digest(png)}.rst"
+            caption.write_text(
+                as_rst(f"{figure.caption} Study: {parameters(order.study)}."), encoding="utf-8"
+            )
+            redrawn = order.study.reproduces.get(figure.name)
+            category, labels = "The papers" if redrawn else "Additions", {"figure": redrawn or figure.name}
+            outputs.append(report(png, str(caption), category, request.study, labels))
+        return outputs
+
+    def reported(self) -> list[str]:
+        return [file for one in (*self.gathers, *self.drawings) for file in one.files((".nc", ".png"))]
 
     def rule_name(self, verb: str, request: Request) -> str:
         plain = re.fullmatch(r"\w+", request.study, re.ASCII)
@@ -156,4 +175,4 @@ class Run:
         return {"shard": str(shard), "receipt": str(receipt_of(shard))}
 
     def stage_text(self, stage: Stage) -> Callable[[Any], str]:
-        return lambda wildcards: canonical([[link.function for link in stage.chain], stage.defaults])
+        return lambda wildcards: stage.text

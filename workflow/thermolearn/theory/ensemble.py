@@ -21,14 +21,14 @@ def summarise(simulation: xr.Dataset, theory: xr.Dataset) -> xr.Dataset:
         mean = measured.mean("run", skipna=False)
         spread = measured.std("run", ddof=1, skipna=False) if runs > 1 else mean * np.nan
         add(name, mean, f"mean over runs of {words}", units)
-        add(f"{name}_stderr", spread / np.sqrt(runs), f"standard error of the mean of {words}", units)
+        add(f"{name}_se", spread / np.sqrt(runs), f"standard error of the mean of {words}", units)
         add(f"{name}_spread", spread, f"standard deviation over runs of {words}", units)
         if name in theory:
             add(f"{name}_theory", theory[name], f"{words} for N → ∞")
         if name in theory and runs > 1 and simulation.sizes.get("n", 1) > 1:
             slope, stderr = _exponent(spread, runs)
             add(f"{name}_exponent", slope, f"fitted power of N in the spread of {words}")
-            add(f"{name}_exponent_stderr", stderr, f"standard error of the power of N for {words}")
+            add(f"{name}_exponent_se", stderr, f"standard error of the power of N for {words}")
     cost = theory.entropy_change + summary.heat
     add("excess_heat", theory.excess_heat, "excess heat per weight, from theory", "kT")
     add(

@@ -20,7 +20,7 @@ _TOLERANCE = 1e-10
 _INSET = 1e-14  # ends are sampled just inside, so that a jump on an end is outside
 _MOST = 1000
 
-# Steps of about 0.001 near z = 0 and 0.2% further out. A feature much narrower than a tenth of that is missed.
+# Steps of about 0.001 near z = 0 and 0.2% further out. A feature under a tenth of a step may be missed.
 FINE_STOPS = np.r_[0.5 * np.sinh(0.002 * np.arange(1, 5000)), np.geomspace(6e3, 1e100, 1500)]
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from thermolearn.figures import style
-from thermolearn.figures.axes import equals, grid, horizontal, key, label, legend
+from thermolearn.figures.axes import equals, grid, horizontal, key, label
 from thermolearn.model.information import generalisation_error, quench_ceiling, slow_ceiling
 
 _RHO = np.cos(np.pi * np.linspace(1e-4, 0.4999, 400))
@@ -101,10 +101,10 @@ def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str,
                 ax.fill_between(
                     line.t, 0, 1, failed, transform=ax.get_xaxis_transform(), color=style.SHADE, lw=0
                 )
-    for ax, words in zip(axes, ("per weight (nats)", "efficiency"), strict=True):
+    for ax, words in zip(axes, ("per weight (nats)", label("efficiency")), strict=True):
         horizontal(ax, "t", course.t)
         ax.set_ylabel(words)
+    keys.append(key("path efficiency", linestyle=style.DASHES[2]))
     handles = {entry.get_label(): entry for entry in (*axes[0].get_legend_handles_labels()[0], *keys)}
     figure.legend(handles=list(handles.values()), loc="outside lower center", ncols=min(len(handles), 4))
-    legend(axes[1], [key(r"$\tilde\eta$, eq. (38)"), key("path efficiency", linestyle=style.DASHES[2])])
     return figure

@@ -77,7 +77,7 @@ def _plot(curve: Curve, data: xr.Dataset, x: str | None, y: str, long_time: bool
 def _points(curve: Curve, mean: xr.Dataset, x: str | None, y: str) -> list[Any]:
     look: dict[str, Any] = {"marker": curve.marker, "linestyle": "none", "markerfacecolor": "white"}
     xs = mean[x].values if x else [curve.label]
-    ys, errors = np.atleast_1d(mean[y].values), np.atleast_1d(mean[f"{y}_stderr"].values)
+    ys, errors = np.atleast_1d(mean[y].values), np.atleast_1d(mean[f"{y}_se"].values)
     curve.ax.errorbar(xs, ys, errors, color=curve.colour, elinewidth=0.9, capsize=3, zorder=3, **look)
     stopped = [key("no symbol: a run stopped", linestyle="none")] * bool(mean.runs_stopped.any())
     return [key("simulation", **look | {"marker": "o"}), *stopped]

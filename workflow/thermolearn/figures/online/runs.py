@@ -23,7 +23,7 @@ def heat(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any
             line = own.sel(n=n)
             words = style.algorithm_label(name) if n == sizes[0] else None
             total.plot(line.t, line.heat, color=colour, linestyle=dashes, label=words)
-            bounds = line.heat - line.heat_stderr, line.heat + line.heat_stderr
+            bounds = line.heat - line.heat_se, line.heat + line.heat_se
             total.fill_between(line.t, *bounds, color=colour, alpha=0.25, linewidth=0)
             efficiency.plot(line.t, line.total_efficiency, color=colour, linestyle=dashes)
         parts.plot(own.t, own.housekeeping_heat.sel(n=sizes[0]), color=colour)
@@ -59,10 +59,10 @@ def finite_size(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[s
         for i, (name, colour) in enumerate(colours.items()):
             own, words = data.sel(algorithm=name), style.algorithm_label(name)
             look = {"color": colour, "marker": style.MARKERS[i % 10], "linestyle": "none", "elinewidth": 0.9}
-            mean.errorbar(own.n, own[y], own[f"{y}_stderr"], markerfacecolor="white", label=words, **look)
+            mean.errorbar(own.n, own[y], own[f"{y}_se"], markerfacecolor="white", label=words, **look)
             mean.axhline(float(own[f"{y}_theory"]), color=colour, linewidth=1)
             sd, power = own[f"{y}_spread"], float(own[f"{y}_exponent"])
-            fit = f"{power:.2f} ± {float(own[f'{y}_exponent_stderr']):.2f}".replace("-", "−")
+            fit = f"{power:.2f} ± {float(own[f'{y}_exponent_se']):.2f}".replace("-", "−")
             stderr = sd / np.sqrt(2 * (ensemble.runs - 1))
             spread.errorbar(own.n, sd, stderr, markerfacecolor="white", label=fit, **look)
             log_n = np.log(own.n)

@@ -6,16 +6,16 @@ from pydantic import Field, model_validator
 
 from thermolearn.batch import parameters
 from thermolearn.batch.parameters import ALPHA
-from thermolearn.batch.steps import DT, check_steps
 from thermolearn.model.algorithm import ALGORITHM
 from thermolearn.model.online import NU, RUN, RUNS, K, N, T
-from thermolearn.model.schedule import ANNEAL, ANNEAL_TIME, RAMP, SCHEDULE, check_table
-from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, Checked, as_tuple, axis, dimension, one
+from thermolearn.model.schedule import SCHEDULE
+from thermolearn.model.steps import DT, check_steps
+from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, as_tuple, axis, dimension, one
 from thermolearn.pipeline.records import Derived, Figure, Stage, Table
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.pipeline.scheduled import Scheduled
+from thermolearn.pipeline.study import Section
 
 _FIGURES = "thermolearn.figures.batch"
-_ROWS = {"type": "array", "items": {"type": "array", "items": {"type": ["number", "string"]}}}
 SUMMARISE = "thermolearn.batch.summary:summarise"
 
 BATCH = Stage(
@@ -34,7 +34,7 @@ class Convergence(Section):
     runs: Annotated[int, one(RUNS)] = Field(50, description="Runs for each time step.")
 
 
-class Batch(Study):
+class Batch(Scheduled):
     """Learning from a stored set of samples (Goldt & Seifert, Appendix D)."""
 
     name_of_kind = "batch"
@@ -50,14 +50,6 @@ class Batch(Study):
     n: Annotated[Any, axis(N)] = Field(1000, description="The number of weights.")
     runs: Annotated[int, one(RUNS)] = Field(5, description="Independent runs, each with its own samples.")
     dt: Annotated[Any, axis(DT)] = Field(0.01, description="The longest time step.")
-    ramp: Annotated[Any, axis(RAMP)] = Field(0.0, description="The length of a linear ramp; 0 is a quench.")
-    anneal: Annotated[Any, axis(ANNEAL)] = Field(
-        0.0, description="The rate falls as (1 + t/anneal_time) to the power −anneal."
-    )
-    anneal_time: Annotated[Any, axis(ANNEAL_TIME)] = Field(1.0, description="The annealing's time scale.")
-    table: Annotated[Any, Checked(check_table, "rows of [time, factor]", _ROWS)] = Field(
-        (), description="A factor on the rate, linear between its rows and constant after the last."
-    )
     convergence: Convergence | None = Field(
         None, description="Also compare several time steps at the last time, at a size that allows many runs."
     )
@@ -74,7 +66,7 @@ class Batch(Study):
     @property
     def _exact(self) -> bool:
         """Whether the Hebbian closed form applies."""
-        quench = not (self.table or any(as_tuple(self.ramp)) or any(as_tuple(self.anneal)))
+        quench = not (self.table or any(as_tuple(self.ramp)) or self.anneals)
         return quench and any(algorithm.builtin == "hebbian" for algorithm in self.algorithms)
 
     def tables(self, seed: int) -> list[Table | Derived]:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from thermolearn.batch.parameters import ALPHA, check_run
-from thermolearn.batch.steps import DT, check_steps
 from thermolearn.model.online import NU, RUNS, K, N, T
+from thermolearn.model.steps import DT, check_steps
 from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, dimension, one
 from thermolearn.pipeline.kinds.batch import BATCH
 from thermolearn.pipeline.kinds.online import SIMULATION, TIME_COURSE

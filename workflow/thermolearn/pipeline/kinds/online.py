@@ -7,11 +7,12 @@ from pydantic import Field, model_validator
 from thermolearn.model.algorithm import ALGORITHM, NAMED
 from thermolearn.model.errors import InputError
 from thermolearn.model.online import DRIFT, FIELD_NOISE, FLIP, NU, RUN, RUNS, TEACHER, K, N, T
-from thermolearn.model.schedule import ANNEAL, ANNEAL_TIME, RAMP, SCHEDULE, Rows, check_table
-from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, Checked, as_tuple, axis, dimension, one
+from thermolearn.model.schedule import SCHEDULE
+from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, as_tuple, axis, dimension, one
 from thermolearn.pipeline.kinds.online_figures import online_figures
 from thermolearn.pipeline.records import Derived, Figure, Stage, Table
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.pipeline.scheduled import Scheduled
+from thermolearn.pipeline.study import Section
 from thermolearn.simulation import cost
 
 _PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER)
@@ -53,8 +54,6 @@ SIMULATION = Stage(
     cost.megabytes,
 )
 
-_ROWS = {"type": "array", "items": {"type": "array", "items": {"type": ["number", "string"]}}}
-
 
 class Simulate(Section):
     n: Annotated[Any, axis(N)] = Field(10_000, description="The number of weights.")
@@ -69,7 +68,7 @@ class Simulate(Section):
     t: Annotated[Any, dimension(T)] = Field(None, description="Record at these in place of the study's t.")
 
 
-class Online(Study):
+class Online(Scheduled):
     """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
 
     name_of_kind = "online"
@@ -79,17 +78,6 @@ class Online(Study):
     k: Annotated[Any, dimension(K)] = Field(description="The stiffness of the potential.")
     nu: Annotated[Any, dimension(NU)] = Field(description="The normalised learning rate ν̃.")
     t: Annotated[Any, dimension(T)] = Field(None, description="The times of `course.nc`.")
-    ramp: Annotated[Any, axis(RAMP)] = Field(0.0, description="The rate rises linearly over this time.")
-    anneal: Annotated[Any, axis(ANNEAL)] = Field(
-        0.0,
-        description="The rate falls as (1 + t/anneal_time)^−anneal. Needs `t`; there is no `efficiency.nc`.",
-    )
-    anneal_time: Annotated[Any, axis(ANNEAL_TIME)] = Field(
-        1.0, description="The time scale of the annealing."
-    )
-    table: Annotated[Rows, Checked(check_table, "rows of [time, factor]", _ROWS)] = Field(
-        (), description="A factor on the rate: linear between rows, constant after the last."
-    )
     flip: Annotated[Any, axis(FLIP)] = Field(0.0, description="The probability that a label is flipped.")
     field_noise: Annotated[Any, axis(FIELD_NOISE)] = Field(
         0.0, description="The standard deviation of Gaussian noise on the teacher's field."
@@ -113,10 +101,6 @@ class Online(Study):
                 )
             cost.check_length(max(as_tuple(self.simulate.n)), t, self.simulate.inputs)
         return self
-
-    @property
-    def anneals(self) -> bool:
-        return any(as_tuple(self.anneal))
 
     def tables(self, seed: int) -> list[Table | Derived]:
         axes = {p.name: getattr(self, p.name) for p in _PARAMETERS[1:]} | {"algorithm": self.algorithms}

@@ -74,7 +74,8 @@ def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
     if shown.x:
         few = view(axes, curves=3)
         text = (
-            "Efficiency against error, under the ceiling η* of any completed quench and the ceiling I/I_G of an "
+            "Efficiency against error, under the ceiling η* of any "
+            "completed quench and the ceiling I/I_G of an "
             "infinitely slow ramp. Cells that run away or break the Gaussian closure are left out."
         )
         yield _figure(study, "efficiency_against_error", "bounds:against_error", table, text, few)
@@ -89,7 +90,8 @@ def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
         yield _figure(study, "readout", "curves:readout", table, text, single)
     if any(as_tuple(study.drift)):
         text = (
-            "Tracking efficiency: information flow over the weight's coarse-grained entropy production in the "
+            "Tracking efficiency: information flow over the weight's "
+            "coarse-grained entropy production in the "
             "steady state. It is undefined without drift."
         )
         yield _figure(study, "tracking", "curves:final", table, text, shown, y="tracking_efficiency")
@@ -123,15 +125,18 @@ def _simulated(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
     if sum(time > 0 for time in t) > 1:
         shown = view(axes | {"t": t}, "t", with_series=False)
         text = (
-            f"Both bounds, from {simulate.runs} runs at {setting('n', sizes)}. (a) Total heat per weight, which "
+            f"Both bounds, from {simulate.runs} runs at "
+            f"{setting('n', sizes)}. (a) Total heat per weight, which "
             "grows as N·t. (b) Its parts at the largest N: housekeeping heat is the measured total less the "
-            "theory's excess heat. (c) The efficiencies (18), with the total heat, and (38), with the excess heat."
+            "theory's excess heat. (c) The efficiencies (18), with the "
+            "total heat, and (38), with the excess heat."
         )
         yield _figure(study, "heat", "runs:heat", ("ensemble",), text, shown)
     if len(sizes) > 1 and simulate.runs > 1:
         shown = view(axes | {"t": t[-1], "n": sizes}, "n", with_series=False)
         text = (
-            f"Mean (top) and standard deviation (bottom) of Q, R and the error over {simulate.runs} runs, with "
+            "Mean (top) and standard deviation (bottom) of Q, R and the "
+            f"error over {simulate.runs} runs, with "
             "standard errors. Horizontal lines: N → ∞. Sloping lines: fitted powers of N; −½ is expected."
         )
         yield _figure(study, "finite_size", "runs:finite_size", ("ensemble",), text, shown)

@@ -33,7 +33,8 @@ class PhasePortrait(Study):
     algorithms: Algorithms = Field((read_algorithm("adatron"),), description="One learning algorithm.")
     k: Annotated[float, one(K)] = Field(description="The stiffness of the potential.")
     nu: Annotated[Any, dimension(NU)] = Field(
-        description="The rates of the stream plots; up to five are drawn. The diagram runs to twice the highest."
+        description="The rates of the stream plots; up to five are drawn. "
+        "The diagram runs to twice the highest."
     )
     decades: Annotated[float, one(Parameter("decades", "decades of Q", low=0.1, high=30))] = Field(
         3.0, description="How far the plots reach above Q = 1/k; they start one decade below."

@@ -4,19 +4,19 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from thermolearn.batch.steps import DT, check_steps
 from thermolearn.model.algorithm import ALGORITHM
 from thermolearn.model.errors import InputError
 from thermolearn.model.online import T
-from thermolearn.model.schedule import ANNEAL, ANNEAL_TIME, RAMP, SCHEDULE, check_table
+from thermolearn.model.schedule import SCHEDULE
+from thermolearn.model.steps import DT, check_steps
 from thermolearn.one_weight.parameters import RATE, TRAJECTORIES
-from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, Checked, as_tuple, axis, dimension, one
+from thermolearn.pipeline.fields import ALL_NAMED, Algorithms, as_tuple, dimension, one
 from thermolearn.pipeline.records import Figure, Stage, Table
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.pipeline.scheduled import Scheduled
+from thermolearn.pipeline.study import Section
 
 _PARAMETERS = (ALGORITHM, RATE, *SCHEDULE)
 _CALLS, _FIGURES = "thermolearn.one_weight.calls", "thermolearn.figures.single_weight"
-_ROWS = {"type": "array", "items": {"type": "array", "items": {"type": ["number", "string"]}}}
 
 
 def _solving(nu: float) -> float:
@@ -44,7 +44,7 @@ class Ensemble(Section):
     dt: Annotated[float, one(DT)] = Field(0.001, description="The longest time step.")
 
 
-class SingleWeight(Study):
+class SingleWeight(Scheduled):
     """A neuron with one weight, at k = 1 (Goldt & Seifert, Sec. V)."""
 
     name_of_kind = "single_weight"
@@ -53,36 +53,24 @@ class SingleWeight(Study):
     algorithms: Algorithms = Field(ALL_NAMED, description="The learning algorithms.")
     nu: Annotated[Any, dimension(RATE)] = Field(description="The learning rate, which a schedule multiplies.")
     t: Annotated[Any, dimension(T)] = Field(None, description="Times at which to record the course.")
-    ramp: Annotated[Any, axis(RAMP)] = Field(0.0, description="The length of a linear ramp; 0 is a quench.")
-    anneal: Annotated[Any, axis(ANNEAL)] = Field(
-        0.0, description="The rate falls as (1 + t/anneal_time) to the power −anneal. Needs t."
-    )
-    anneal_time: Annotated[Any, axis(ANNEAL_TIME)] = Field(1.0, description="The annealing's time scale.")
-    table: Annotated[Any, Checked(check_table, "rows of [time, factor]", _ROWS)] = Field(
-        (), description="A factor on the rate, linear between its rows and constant after the last."
-    )
     simulate: Ensemble | None = Field(None, description="Also run Langevin trajectories. Needs t.")
 
     @model_validator(mode="after")
     def _has_times(self) -> Self:
         if self.t is None and self.simulate:
             raise InputError("simulate needs times. Add, say, t: {from: 0, to: 5, points: 51}.")
-        if self.t is None and not self._settles:
+        if self.t is None and self.anneals:
             raise InputError("anneal never settles, so it has no long-time values. Add times t.")
         if self.simulate:
             check_steps(max(self.t), self.simulate.dt)
         return self
-
-    @property
-    def _settles(self) -> bool:
-        return not any(as_tuple(self.anneal))
 
     def tables(self, seed: int) -> list[Table]:
         axes = {"algorithm": self.algorithms, "nu": self.nu} | {
             p.name: getattr(self, p.name) for p in SCHEDULE
         }
         settings = {"table": self.table}
-        tables = [Table("efficiency", LONG_TIME, axes, settings)] if self._settles else []
+        tables = [Table("efficiency", LONG_TIME, axes, settings)] if not self.anneals else []
         if self.t:
             tables.append(Table("course", COURSE, axes, settings | {"t": self.t}))
         if self.simulate:
@@ -101,13 +89,13 @@ class SingleWeight(Study):
 
         figures = []
         ramps = sum(ramp > 0 for ramp in as_tuple(self.ramp))
-        if self._settles and (len(self.nu) > 1 or ramps < 2):
+        if not self.anneals and (len(self.nu) > 1 or ramps < 2):
             caption = (
                 "Efficiency (18) after complete relaxation against the learning rate and, in the inset, "
                 "the generalisation error (15)."
             )
             figures.append(figure("efficiency", ("efficiency",), caption))
-        if self._settles and ramps > 1:
+        if not self.anneals and ramps > 1:
             caption = (
                 "A linear ramp (21) followed by complete relaxation: (a) efficiency and (b) heat against the "
                 "ramp's length. The efficiency tends to its bound of 1 if the ramp is both slow and strong."

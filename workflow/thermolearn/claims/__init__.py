@@ -1,0 +1,1 @@
+"""The papers' claims: datasets in, verdicts out."""

@@ -1,0 +1,56 @@
+"""Judge the claims and write the report, from the studies' tables and figures."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from thermolearn.claims.table import CLAIMS
+from thermolearn.claims.verdicts import judge
+from thermolearn.pipeline import netcdf
+from thermolearn.pipeline.files import replacing, write_text
+from thermolearn.pipeline.layout import REPORT_TEMPLATE
+from thermolearn.report.flags import flags
+from thermolearn.report.maps import efficiency_maps
+from thermolearn.report.page import render
+
+_PIXELS_PER_CSS_PIXEL = 1.65
+
+
+def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> None:
+    """Only this run's studies count, whatever else lies in the folder."""
+    present = {(study["name"], table) for study in content["studies"] for table in study["tables"]}
+
+    @lru_cache(maxsize=4)
+    def table(study: str, name: str) -> xr.Dataset | None:
+        return netcdf.read(folder / study / f"{name}.nc") if (study, name) in present else None
+
+    claims = [judge(claim, table) for claim in CLAIMS]
+    with replacing(folder / "claims.csv") as path, path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(claims[0]))
+        writer.writeheader()
+        writer.writerows(claims)
+
+    studies, flagged = [], []
+    for study in content["studies"]:
+        name, fingerprints, figures = study["name"], {}, []
+        for own in study["tables"]:
+            dataset: Any = table(name, own)
+            fingerprints[f"{own}.nc"] = dataset.code_fingerprint
+            flagged += [(name, f"{own}.nc", flag) for flag in flags(dataset)]
+        for figure in study["figures"]:
+            png = (folder / name / "figures" / f"{figure['name']}.png").read_bytes()
+            width = round(int.from_bytes(png[16:20]) / _PIXELS_PER_CSS_PIXEL)
+            plane: Any = figure["map"] and table(name, "efficiency")
+            maps = efficiency_maps(plane, **figure["map"]) if figure["map"] else {}
+            shared = {"study": name, "description": study["description"], "parameters": study["parameters"]}
+            figures.append(figure | shared | {"png": png, "width": width, "maps": maps})
+        studies.append(study | {"figures": figures, "fingerprints": fingerprints})
+    template = REPORT_TEMPLATE.read_text(encoding="utf-8")
+    page = render(
+        template, studies, claims, flags=flagged, provenance=netcdf.provenance(), seed=content["seed"]
+    )
+    write_text(folder / "report.html", page)

@@ -1,0 +1,1 @@
+"""Datasets, figures and verdicts in, one offline page out."""
