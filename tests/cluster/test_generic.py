@@ -138,3 +138,13 @@ def test_the_default_run_is_tens_of_small_submissions(tmp_path):
     requests = re.findall(r"^ +rule \w+:\n(?: {8}.*\n)*? +resources: .*?\bmem_mb=(\d+)", project.output, re.M)
     assert len(requests) >= shards - alone
     assert max(map(int, requests)) <= 4000
+
+
+@pytest.mark.slow
+def test_a_path_that_cannot_reach_a_node_is_refused_before_any_work(tmp_path):
+    project = Project(tmp_path, results="Zoé's $5")
+    flags = ["--profile", str(ROOT / "profiles/generic"), "--cluster-generic-submit-cmd", "false"]
+    project.run({"small": {"k": 1, "nu": 1}}, *flags, fails=True)
+    assert "has an apostrophe together with" in project.output
+    assert "Traceback" not in project.output
+    assert not project.results.exists()
