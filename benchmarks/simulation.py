@@ -19,7 +19,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 import numba
@@ -39,8 +39,13 @@ NAMED = {
 IN_Z, READS_Q = "1 / (1 + exp(z))", "exp(-z**2 / (2*Q))"
 FORMULAS = {IN_Z: lambda z: 1 / (1 + math.exp(z)), READS_Q: lambda z: math.exp(-z * z / 2)}
 
-# A call and its number of steps. All last about as long, since a best time favours the shorter call.
-Work = tuple[Callable[[], Any], int]
+
+class Work(NamedTuple):
+    """All calls last about as long, since a best time favours the shorter one."""
+
+    call: Callable[[], Any]
+    steps: int
+    library: bool = False  # if so, the time of an empty call is taken off
 
 
 def constants(n: int) -> tuple[float, float, float]:
@@ -71,7 +76,7 @@ def numpy_step(F: Callable[[float], float], n: int) -> Work:
                 work += float(xi.dot(w)) / c - g * y
         return work
 
-    return call, steps
+    return Work(call, steps)
 
 
 def jax_scan(F: Callable[[Any], Any], n: int) -> Work:
@@ -90,7 +95,7 @@ def jax_scan(F: Callable[[Any], Any], n: int) -> Work:
         return a * w + c * g * e + s * jax.random.normal(keys[1], (n,)), None
 
     scan = jax.jit(lambda w, key: jax.lax.scan(step, w, jax.random.split(key, (steps, 2)))[0])
-    return lambda: scan(w, jax.random.key(1)).block_until_ready(), steps
+    return Work(lambda: scan(w, jax.random.key(1)).block_until_ready(), steps)
 
 
 @numba.njit
@@ -111,29 +116,36 @@ def floor(n: int) -> Work:
     e, T, w = (zeros(-(-n // 32) * 32, np.float32) for _ in range(3))
     e[:n], T[:n], w[:n] = np.sign(np.random.default_rng(0).standard_normal((3, n)))
     steps = 200_000_000 // n
-    return lambda: _passes(e, T, w, steps), steps
+    return Work(lambda: _passes(e, T, w, steps), steps)
 
 
 def simulator(algorithm: str, n: int, **options: Any) -> Work:
-    """The whole library call, with its set-up and its dataset."""
     given = algorithm if algorithm in NAMED else tl.Algorithm.from_formula(algorithm)
     steps = max(2_000, 1_000_000_000 // (n + 500))
-    return lambda: tl.simulate(given, K, NU, steps / n, n, **options), steps
+    return Work(lambda: tl.simulate(given, K, NU, steps / n, n, **options), steps, library=True)
 
 
 def gaussian(n: int) -> Work:
-    return lambda: tl.simulate_gaussian("hebbian", K, NU, 1_000_000 / n, n), 1_000_000
+    return Work(lambda: tl.simulate_gaussian("hebbian", K, NU, 10**6 / n, n), 10**6, library=True)
+
+
+def empty_call() -> Work:
+    """The checks and the dataset of a library call. The baselines have no such set-up in their times."""
+    return Work(lambda: tl.simulate("hebbian", K, NU, 0, 10), 1)
 
 
 def nanoseconds(works: dict[Any, Work], rounds: int = ROUNDS) -> dict[Any, float]:
     """The best processor time of a step. The calls take turns, so that a busy spell hits all alike."""
+    works = works | {"empty": empty_call()}
     best = dict.fromkeys(works, math.inf)
     for _ in range(rounds):  # the first also compiles
-        for name, (call, steps) in works.items():
+        for name, (call, _, _) in works.items():
             start = time.process_time()
             call()
-            best[name] = min(best[name], (time.process_time() - start) / steps * 1e9)
-    return best
+            best[name] = min(best[name], (time.process_time() - start) * 1e9)
+    return {
+        name: (best[name] - library * best["empty"]) / steps for name, (_, steps, library) in works.items()
+    }
 
 
 def row(*cells: str) -> None:
@@ -182,7 +194,7 @@ def scaling() -> None:
         works = {"plain": simulator("hebbian", n), "drift": simulator("hebbian", n, drift=0.5)}
         ns = nanoseconds(works | {"gaussian": gaussian(n)}, rounds=3)
         tracemalloc.start()
-        works["plain"][0]()
+        works["plain"].call()
         peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
         row(
@@ -205,5 +217,6 @@ if __name__ == "__main__":
     )
     missed = speed()
     scaling()
+    print(f"\nAn empty call takes {nanoseconds({})['empty'] / 1e6:.0f} ms, which the tables leave out.")
     print("\n" + ("\n".join(f"Missed: {target}" for target in missed) or "Every measured target is met."))
     sys.exit(bool(missed))
