@@ -98,6 +98,8 @@ BOMB = "a0: &a0 [1,1,1,1,1,1,1,1,1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' *
         ("  a:", "  cells:", "collides with the pipeline's own 'cells'"),
         ("  a:", "  A: {k: 1, nu: 1}\n  a:", "collides with the study 'A'"),
         ("  a:", "  '{x}':", "contains '{'"),
+        ("  a:", "  a<b>:", "has <b>"),
+        ("studies:", "results: <out>\nstudies:", "has <out>"),
         ("  a:", "  a/b:", "contains '/'"),
         ("  a:", "  '..':", r"contains '\.\.'"),
         ("studies:", "results: 'out{x}'\nstudies:", "has a brace"),

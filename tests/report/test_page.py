@@ -11,7 +11,7 @@ from browser import opened
 from thermolearn.report.flags import flags
 from workflow_runner import Project
 
-NAME, ALGORITHM = '<b>é "$x" #1 & 5%', "<img src=x onerror=f()>"
+NAME, ALGORITHM = '<B>é "$x" #1 & 5%', "<img src=x onerror=f()>"
 GRID = {"from": 0.1, "to": 10, "points": 5, "scale": "log"}
 
 

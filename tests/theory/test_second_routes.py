@@ -252,3 +252,13 @@ def test_the_closed_equation_bifurcates_at_three():
     branches = bifurcation("adatron", 0.01, [2.99, 3.01])
     assert branches.aligned_is_stable.values.tolist() == [True, False]
     assert branches.rho_closed[1] < 0.999 < branches.rho_closed[0]
+
+
+@pytest.mark.parametrize("name", ["v", "u", "scale", "path", "self", "cls"])
+def test_a_parameter_may_share_its_name_with_the_codes_own(name):
+    algorithm = formula(f"z < {name}", **{name: [0, 0.5]})
+    assert (
+        tl.steady_state(algorithm, 1, 1).error.dims
+        == tl.time_course(algorithm, 1, 1, 1).error.dims
+        == (name,)
+    )

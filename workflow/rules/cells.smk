@@ -3,7 +3,7 @@ rule spec:
     output:
         this.layout.spec("{shard}"),
     log:
-        this.layout.log("spec/{shard}"),
+        this.layout.log("{shard}", "spec"),
     localrule: True
     conda:
         this.environment
@@ -24,7 +24,7 @@ for stage in this.stages:
         output:
             **this.shard_outputs(stage),
         log:
-            this.layout.log(stage.name + "/{shard}"),
+            this.layout.log("{shard}", stage.name),
         group:
             this.resources.group(stage)
         conda:

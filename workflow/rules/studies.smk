@@ -3,7 +3,7 @@ rule request:
     output:
         this.layout.request("{owner}", "{digest}"),
     log:
-        this.layout.log("request/{owner}-{digest}"),
+        this.layout.log("{owner}-{digest}", "request"),
     localrule: True
     conda:
         this.environment

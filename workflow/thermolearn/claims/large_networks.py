@@ -254,7 +254,7 @@ def information_ratio_range(table: xr.Dataset) -> Finding:
 )
 def half_the_cost(table: xr.Dataset) -> Finding:
     table = _whole_map(table)
-    best = table.isel(table.efficiency.argmax(["k", "nu"]))  # type: ignore[arg-type]
+    best = table.isel(table.efficiency.argmax(["k", "nu"]))
     share = best.weight_information / (best.entropy_change + best.excess_heat)
     return Finding(by_algorithm(share, ".3f"), "best cells on the grid", (abs(share - 0.5) <= 0.05).all())
 

@@ -43,7 +43,7 @@ class Algorithm:
     builtin: str | None = field(default=None, repr=False)
 
     @classmethod
-    def from_formula(cls, formula: str, name: str | None = None, **parameters: Any) -> "Algorithm":
+    def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Any) -> "Algorithm":
         """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension."""
         text = formulas.tidy(formula)
         checked = tuple((key, _values(key, value)) for key, value in parameters.items())
@@ -78,7 +78,7 @@ class Algorithm:
     def dimensions(self) -> dict[str, tuple[float, ...]]:
         return {key: value for key, value in self.parameters if isinstance(value, tuple)}
 
-    def at(self, **values: float) -> "Algorithm":
+    def at(self, /, **values: float) -> "Algorithm":
         """The same formula with these values for those of its parameters that they name."""
         return replace(self, parameters=tuple((key, values.get(key, old)) for key, old in self.parameters))
 

@@ -27,8 +27,7 @@ _alive: list[Any] = []  # an address is good only while its function lives
 shape = jit(schedule.shape)
 
 
-@intrinsic
-def modulation(typing_context: Any, address: Any, constants: Any, z: Any, Q: Any) -> Any:
+def _modulation(typing_context: Any, address: Any, constants: Any, z: Any, Q: Any) -> Any:
     """In compiled code: F(z, Q), for the pair that `compiled` returns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -38,6 +37,9 @@ def modulation(typing_context: Any, address: Any, constants: Any, z: Any, Q: Any
         return builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [*arguments[2:], data])
 
     return types.float64(types.int64, constants, types.float64, types.float64), generate
+
+
+modulation: Any = intrinsic(_modulation)
 
 
 @jit

@@ -17,13 +17,13 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
-from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 from thermolearn.model.fingerprint import fingerprint
 from thermolearn.model.keys import digest
 
+config: Any = numba.config  # its settings are made at run time
 _LOCK_SECONDS = 600
 _compiling = threading.local()
 _entries: dict[Any, Callable[..., Any]] = {}

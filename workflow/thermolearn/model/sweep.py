@@ -12,6 +12,7 @@ import numpy as np
 import xarray as xr
 from tqdm import tqdm
 
+from thermolearn.model.errors import InputError
 from thermolearn.model.parameter import Axis, Count, Parameter, check_size
 
 THREADS = Count("THERMOLEARN_THREADS", "threads of a library call", low=1, high=4096)
@@ -79,6 +80,8 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
     """Attach the axes' coordinates, and drop the dimensions of scalars."""
     for parameter, axis in axes.items():
         for dim, labels in axis.coords.items():
+            if dim in dataset.data_vars:
+                raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
             own = {"long_name": f"parameter {dim} of the {parameter.long_name}", "units": "1"}
             dataset.coords[dim] = (dim, list(labels), parameter.attrs if dim == parameter.name else own)
         if axis.scalar:

@@ -1,5 +1,6 @@
 """The checked config: the defaults, a user's files over them, and command-line overrides over both."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,11 +22,17 @@ MAX_STUDIES = 200
 S = TypeVar("S", bound=Section)
 
 
+def _check_pathvars(what: str, path: str) -> None:
+    if found := re.search(r"<[a-z][a-z0-9_]*>", path):
+        raise InputError(f"{what} {shown(path)} has {found[0]}, which Snakemake would replace. Rename it.")
+
+
 def check_results(given: Any) -> str:
     if isinstance(given, bool) or not isinstance(given, str | int | float | Path) or not str(given).strip():
         raise InputError(f"results = {shown(given)} is not a folder. Name one, such as 'results'.")
     if "{" in str(given) or "}" in str(given) or not str(given).isprintable():
         raise InputError(f"results = {shown(given)} has a brace or a control character. Choose another path.")
+    _check_pathvars("results =", str(given))
     try:
         return str(Path(str(given)).expanduser())
     except RuntimeError:
@@ -83,6 +90,7 @@ def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
     for name, keys in top.studies.items():
         if other := taken.get(check_name("the study's name", name).casefold()):
             raise InputError(f"the study's name {name!r} collides with {other}. Rename it.")
+        _check_pathvars("the study's name", name)
         taken[name.casefold()] = f"the study {name!r}"
         studies[name] = _order(f"studies.{name}", keys, top.seed, context)
     return Config(top.results, top.seed, studies)

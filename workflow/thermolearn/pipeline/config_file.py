@@ -87,7 +87,7 @@ def _plain(node: yaml.Node, depth: int, count: "itertools.count[int]") -> Any:
             raise InputError(f"line {line}: a key is a list or has braces. Use a plain name.")
         if key.value in own:
             raise InputError(f"line {line}: the key {shown(key.value)} is given twice. Remove one.")
-        if item is None and node.flow_style and key.value.isdigit():
+        if item is None and getattr(node, "flow_style", False) and key.value.isdigit():
             raise InputError(f"line {line}: ',{key.value}' looks like a decimal comma. Write 0.5, not 0,5.")
         parents = item if isinstance(item, list) else [item]
         if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):

@@ -121,6 +121,6 @@ def write_csv(dataset: xr.Dataset, path: Path) -> None:
             blocks.append(within.to_dataframe(span).reset_index())
         else:
             blocks.append(within.expand_dims("row").to_dataframe())
-    rows = pd.concat(blocks) if len(blocks) > 1 else blocks[0]
+    rows = pd.concat([block.astype(object) for block in blocks]) if len(blocks) > 1 else blocks[0]
     with replacing(path) as temporary:
         rows.to_csv(temporary, index=False, na_rep="nan" if len(blocks) == 1 else "", encoding="utf-8")

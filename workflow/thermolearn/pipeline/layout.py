@@ -35,8 +35,8 @@ class Layout:
     def request(self, owner: str, name: str) -> Path:
         return self.root / ".requests" / owner / f"{name}.json"
 
-    def log(self, name: str) -> Path:
-        return self.root / "logs" / f"{name}.log"
+    def log(self, name: str, folder: str = "") -> Path:
+        return self.root / "logs" / folder / f"{name}.log"
 
 
 def receipt_of(shard: Path) -> Path:

@@ -48,7 +48,8 @@ def schema() -> dict[str, Any]:
         definition["properties"]["figures"] = {"type": ["array", "string"], "items": {"type": "string"}}
         if name != "online":
             definition["required"] = ["kind", *definition.get("required", ())]
-    top = Top.model_json_schema(schema_generator=_WithoutDefaults) | {"title": "thermolearn config"}
+    top = Top.model_json_schema(schema_generator=_WithoutDefaults)
+    top["title"] = "thermolearn config"
     top["properties"]["studies"]["additionalProperties"] = {"anyOf": list(references.values())}
     del top["required"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **top, **shared}

@@ -17,11 +17,12 @@ def render(
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     figures = [figure for study in studies for figure in study["figures"]]
+    tested = [claim for claim in claims if claim["verdict"] != NOT_TESTED]
     tally = Counter(claim["verdict"] for claim in claims)
     return environment.from_string(template).render(
         studies=studies,
         redrawn=sorted((one for one in figures if one["reproduces"]), key=lambda one: one["reproduces"]),
-        tested=[claim for claim in claims if claim["verdict"] != NOT_TESTED],
+        tested=sorted(tested, key=lambda claim: -VERDICTS.index(claim["verdict"])),
         untested=[claim for claim in claims if claim["verdict"] == NOT_TESTED],
         tally={verdict: tally[verdict] for verdict in VERDICTS},
         plotly=maps.script() if any(figure["maps"] for figure in figures) else "",

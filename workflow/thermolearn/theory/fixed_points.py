@@ -16,7 +16,8 @@ from thermolearn.theory.outputs import VARIABLES, of_state
 from thermolearn.theory.special_rates import best_rate, critical_rate
 from thermolearn.theory.steady import relaxation_rates, steady
 
-_INNER = VARIABLES | dict.fromkeys(("k_", "v", "u"), Variable("state"))
+_STATE = ("own k", "own v", "own u")  # with a space, so that no formula's parameter can have the name
+_INNER = VARIABLES | dict.fromkeys(_STATE, Variable("state"))
 
 
 def fixed_points(table: Any = None, **given: Any) -> xr.Dataset:
@@ -36,7 +37,7 @@ def fixed_points(table: Any = None, **given: Any) -> xr.Dataset:
             _, d, c = averages(lesson, V / sine**2, end.u * sine, sine)
             tracking = (1 + rate**2 * c / 2) / ((k + lesson.drift - rate * d) * V)
         found = {"status": end.status, "relaxation_rate": relaxation, "tracking_efficiency": tracking}
-        return found | {"k_": k, "v": end.v, "u": end.u}
+        return found | dict(zip(_STATE, (k, end.v, end.u), strict=True))
 
     def critical(algorithm: Algorithm, k: float, **rest: float) -> dict[str, float]:
         teacher = teacher_of(rest)
@@ -44,7 +45,7 @@ def fixed_points(table: Any = None, **given: Any) -> xr.Dataset:
         return {"nu_critical": critical_rate(algorithm, teacher, k), "nu_best": best}
 
     ends = sweep(cell, axes, _INNER)
-    for name, values in of_state(ends.k_.values, ends.v.values, ends.u.values).items():
-        ends[name] = (ends.v.dims, values, VARIABLES[name].attrs)
+    for name, values in of_state(*(ends[name].values for name in _STATE)).items():
+        ends[name] = (ends.status.dims, values, VARIABLES[name].attrs)
     limits = sweep(critical, {p: axes[p] for p in (ALGORITHM, K, *TEACHER)}, VARIABLES)
-    return ends.drop_vars(["k_", "v", "u"]).assign({name: limits[name].variable for name in limits})
+    return ends.drop_vars(_STATE).assign({name: limits[name].variable for name in limits})

@@ -16,8 +16,10 @@ from thermolearn.theory.grids import axes_of, schedule_of, teacher_of
 from thermolearn.theory.outputs import VARIABLES, of_state, ratio, signal_to_noise
 from thermolearn.theory.steady import Steady
 
-_COLUMNS = ("v", "u", "produced", "path")
-_INNER = VARIABLES | dict.fromkeys((*_COLUMNS, "k_", "scale", "drifts"), Variable("state"))
+# Working values; the space keeps their names apart from those of a formula's parameters.
+_COLUMNS = ("own v", "own u", "own production", "own path")
+_SETTINGS = ("own k", "own scale", "own drifts")
+_INNER = VARIABLES | dict.fromkeys(_COLUMNS + _SETTINGS, Variable("state"))
 
 
 def _faint(k: float) -> float:
@@ -28,13 +30,13 @@ def _faint(k: float) -> float:
 def _row(course: Course, k: float, nu: float, drift: float, pick: Callable[[Any], Any]) -> dict[str, Any]:
     columns = {name: pick(column) for name, column in zip(_COLUMNS, course.y.T, strict=True)}
     flags = {"closure_ok": pick(course.closure_ok), "status": course.status}
-    return columns | flags | {"k_": k, "scale": float(nu > 0), "drifts": drift > 0}
+    return columns | flags | dict(zip(_SETTINGS, (k, float(nu > 0), drift > 0), strict=True))
 
 
 def _costs(rows: xr.Dataset) -> xr.Dataset:
     """Efficiencies from the rows as they are, and the rest from the rows scaled to 0 where ν = 0."""
     v, u, produced, path, k, scale, drifts, status = (
-        rows[name].broadcast_like(rows.v).values for name in (*_COLUMNS, "k_", "scale", "drifts", "status")
+        rows[name].broadcast_like(rows.closure_ok).values for name in (*_COLUMNS, *_SETTINGS, "status")
     )
     state = of_state(k, v, u)
     I, I_G, gone = state["information"], state["weight_information"], np.isposinf(v)
@@ -48,7 +50,7 @@ def _costs(rows: xr.Dataset) -> xr.Dataset:
             "closure_ok": rows.closure_ok.values,
         }
     return xr.Dataset(
-        {name: (rows.v.dims, x, VARIABLES[name].attrs) for name, x in values.items()}, rows.coords
+        {name: (rows.closure_ok.dims, x, VARIABLES[name].attrs) for name, x in values.items()}, rows.coords
     )
 
 

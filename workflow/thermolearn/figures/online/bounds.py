@@ -78,7 +78,7 @@ def ratios(efficiency: xr.Dataset, *, x: str, series: str | None, select: Mappin
 
 def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any]) -> Figure:
     figure, axes = grid(2)
-    keys = [key("information $I_G$", linestyle=style.DASHES[1])]
+    keys: list[Any] = [key("information $I_G$", linestyle=style.DASHES[1])]
     for name, colour in style.algorithm_colours(list(course.algorithm.values)).items():
         line = course.sel({**select, "algorithm": name})
         cost = line.weight_information + line.nonadiabatic_entropy

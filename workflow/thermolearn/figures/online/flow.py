@@ -43,7 +43,7 @@ def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset, *, rates: Sequence
 
 
 def _streams(ax: Axes, cell: xr.Dataset, colour: str) -> None:
-    x = np.linspace(*np.log10(cell.Q.values[[0, -1]]), cell.sizes["Q"])
+    x = np.linspace(np.log10(cell.Q.values[0]), np.log10(cell.Q.values[-1]), cell.sizes["Q"])
     across, up = cell.log_Q_rate.values / np.log(10), cell.rho_rate.values
     # Whole lines from the border, so that the slow drift along which they merge is drawn too.
     rho_top, side = float(cell.rho[-1]), np.linspace(0.1, 0.9, 5)

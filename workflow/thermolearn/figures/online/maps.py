@@ -48,7 +48,7 @@ def efficiency_map(
         mesh = ax.pcolormesh(xs, ys, plane.efficiency, norm=norm, cmap=style.MAP, rasterized=True)
         status, known = plane.status.values, np.isfinite(plane.efficiency.values)
         hatched = {"facecolor": "none", "edgecolor": "white"}
-        regions = {
+        regions: dict[str, tuple[Any, dict[str, Any]]] = {
             "weights run away": (status == "runaway", {"facecolor": style.SHADE}),
             "closure fails": (
                 ~plane.closure_ok.values & known & (status != "runaway"),
@@ -61,7 +61,8 @@ def efficiency_map(
         for words, (mask, look) in regions.items():
             if mask.any():
                 _mark(ax, xs, ys, mask, look)
-                keys.append(Patch(label=words, **look | {"edgecolor": style.INK}, linewidth=0.5))
+                look.update(edgecolor=style.INK, linewidth=0.5)
+                keys.append(Patch(label=words, **look))
         ax.set(title=style.algorithm_label(name), ylabel=label(series), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
         legend(ax, keys, loc="lower right", frameon=True, framealpha=0.9, edgecolor="none", handlelength=1)
     figure.colorbar(

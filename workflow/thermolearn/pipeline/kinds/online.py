@@ -105,7 +105,7 @@ class Online(Scheduled):
     def tables(self, seed: int) -> list[Table | Derived]:
         axes = {p.name: getattr(self, p.name) for p in _PARAMETERS[1:]} | {"algorithm": self.algorithms}
         shared = {"table": self.table} if self.table else {}
-        finish = ("thermolearn.theory.outputs:described",)
+        finish: tuple[str, ...] = ("thermolearn.theory.outputs:described",)
         finish += ("thermolearn.theory.outputs:with_stochastic_readout",) * self.stochastic_readout
         tables: list[Table | Derived] = []
         if not self.anneals:
