@@ -10,7 +10,7 @@ from scipy.optimize import brentq, minimize_scalar
 def roots(function: Callable[[float], float], grid: np.ndarray) -> list[float]:
     """Rising. The function may be NaN in places.
 
-    Wherever the values turn back short of zero, the turning point joins the grid: two roots may lie beside it.
+    Where the values turn back short of zero, the turning point joins the grid: two roots may flank it.
     """
     known = {float(x): function(x) for x in grid}
     y = np.array(list(known.values()))

@@ -87,10 +87,11 @@ class BestAlgorithm(_Optimum):
         ranges += [f"its rate ν̃ = {self.nu or 1:g}"] * ("nu" not in self.search)
         caption = (
             f"The best parameters found for F = {self.formula}, beside the named algorithms and Kinouchi and "
-            "Caticha's modulation, each with its rate tuned to the same long-time error. That modulation needs "
-            "the overlap ρ, which no student knows. (a) Efficiency (38) and the ceiling η* of any quench. (b) "
-            "Their ratio. (c) The path efficiency, which is not the paper's and has no such ceiling. A missing "
-            f"point means that the error was not reached. Parameters: {'; '.join([shown.words, *ranges])}."
+            "Caticha's modulation, each with its rate tuned to the same long-time error. That modulation "
+            "needs the overlap ρ, which no student knows. (a) Efficiency (38) and the ceiling η* of any "
+            "quench. (b) Their ratio. (c) The path efficiency, which is not the paper's and has no such "
+            "ceiling. A point is missing where the error was not reached, or the Gaussian closure failed. "
+            f"Parameters: {'; '.join([shown.words, *ranges])}."
         )
         options = {"x": shown.x, "select": shown.select}
         return [Figure("best_algorithm", f"{_HOME}:algorithms", ("optimum",), caption, options)]
@@ -139,14 +140,15 @@ class BestSchedule(_Optimum):
         middle = {name: v[(len(v) - 1) // 2] for name, v in axes.items() if isinstance(v, tuple)}
         point = view(axes | middle)
         efficiency = (
-            f"Efficiency (38) (top) and path efficiency (bottom) of the best schedule found, {rivals}. The two "
-            "agree where the Gaussian closure is exact. Thin lines: the ceiling I/I_G of an infinitely slow ramp, "
-            "and the closed form (4/π²)/(1 + 2/kτ) of weak Hebbian learning. A missing point means that the error "
-            f"was not reached, or that the closure failed. Parameters: {'; '.join([along.words, *notes])}."
+            f"Efficiency (38) (top) and path efficiency (bottom) of the best schedule found, {rivals}. The "
+            "two agree where the Gaussian closure is exact. Thin lines: the ceiling I/I_G of an infinitely "
+            "slow ramp, and the closed form (4/π²)/(1 + 2/kτ) of weak Hebbian learning. A point is missing "
+            "where the error was not reached, or the closure failed. "
+            f"Parameters: {'; '.join([along.words, *notes])}."
         )
         course = (
-            f"The best schedule found, {rivals}: the rate (top), the error (middle) and the non-adiabatic entropy "
-            f"production Σ − I_G (bottom). Parameters: {'; '.join([point.words, *notes])}."
+            f"The best schedule found, {rivals}: the rate (top), the error (middle) and the non-adiabatic "
+            f"entropy production Σ − I_G (bottom). Parameters: {'; '.join([point.words, *notes])}."
         )
         options = {"x": along.x, "select": along.select}
         return [
