@@ -57,7 +57,7 @@ def test_the_result_is_what_steady_state_gives_and_beats_a_scan():
         for kappa in (0.2, 0.35, 0.5)
         for nu in rates_for(margin.at(kappa=kappa), (0.05, 0.3, 0.0), 1.0, signal_for(0.38))
     ]
-    assert max(scan) - 1e-8 <= best.efficiency < found.ceiling
+    assert max(scan) - 1e-8 <= best.efficiency <= found.ceiling + 1e-12
 
 
 def test_errors_out_of_reach_have_a_status_and_no_values():

@@ -33,7 +33,7 @@ def _draw(ax: Axes, values: xr.DataArray, x: str | None, place: int, look: Mappi
 
 
 def _bound(ax: Axes, values: xr.DataArray, x: str | None, **look: Any) -> None:
-    look = {"color": style.INK, "linewidth": 0.8} | look
+    look = {"color": style.INK, "linewidth": 0.8, **look}
     if x and x in values.dims:
         ax.plot(values[x], values, **look)
     else:

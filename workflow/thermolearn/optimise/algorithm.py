@@ -91,7 +91,8 @@ def _judge(
 
     Several can reach the ceiling. The path efficiency then decides.
     """
-    status, passed = verdict.UNREACHABLE, []
+    status = verdict.UNREACHABLE
+    passed: list[tuple[float, dict[str, Any], Algorithm]] = []
     for excess, algorithm, nu in candidates:
         if passed and (excess > passed[0][0] + _TIE or len(passed) == _MOST_TIES):
             break

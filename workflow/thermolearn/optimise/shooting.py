@@ -45,7 +45,7 @@ def _rates(
 ) -> tuple[float, float, float, float]:
     """The rates of v, u, the non-adiabatic entropy production (108) and the path cost."""
     knots, c = spline
-    i = min(max(np.searchsorted(knots, nu) - 1, 0), knots.size - 2)
+    i = min(max(int(np.searchsorted(knots, nu)) - 1, 0), knots.size - 2)
     x = nu - knots[i]
     precision = ((c[0, i, 0] * x + c[1, i, 0]) * x + c[2, i, 0]) * x + c[3, i, 0]
     pull = ((c[0, i, 1] * x + c[1, i, 1]) * x + c[2, i, 1]) * x + c[3, i, 1]

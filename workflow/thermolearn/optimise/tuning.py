@@ -81,7 +81,7 @@ def parameters_for(
     for i, shares in enumerate(points):
         if (x := settle(np.r_[(0.0, 2.0, -2.0)[i % 3], shares])) is None:
             continue
-        found = [x]
+        found: list[np.ndarray | None] = [x]
         if count > 1:
             best = minimize(
                 lambda x: x[0] ** 2,
