@@ -58,7 +58,7 @@ def test_the_examples_run_with_their_figures(tmp_path):
         if (runs := tables.get("ensemble")) is not None and "error_theory" in runs:
             # Six runs give a rough standard error, so it is pooled over the study.
             misses = runs.error - runs.error_theory
-            assert np.sqrt((misses**2).mean(skipna=False) / (runs.error_stderr**2).mean()) < 2.5, name
+            assert np.sqrt((misses**2).mean(skipna=False) / (runs.error_se**2).mean()) < 2.5, name
         if "optimum" in tables:
             found = tables["optimum"].status == "best_found"
             assert found.any() and abs(tables["optimum"].error_reached - found.error).max() < 1e-6, name
