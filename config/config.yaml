@@ -67,7 +67,7 @@ studies:
     description: The total heat grows with the network and with time; the excess heat does not.
     k: 1
     nu: 1
-    t: {from: 0.1, to: 100, points: 31, scale: log}
+    t: [0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100]
     simulate: {n: [100, 1000], runs: 20}
     figures: [heat]
 

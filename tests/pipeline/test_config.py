@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from thermolearn import InputError
 from thermolearn.model.online import K
+from thermolearn.model.parameter import Parameter
 from thermolearn.pipeline import config
 from thermolearn.pipeline.fields import read_axis
 from workflow_runner import Project
@@ -78,6 +79,9 @@ BOMB = "a0: &a0 [1,1,1,1,1,1,1,1,1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' *
         ("[2]", "", "nu has no value"),
         ("[2]", "0,5", "has a comma"),
         ("[2]", "[0,5, 1,5]", "'0,5' looks like a decimal comma"),
+        ("{n: 10000, runs: 1000}", "", "simulate has no value"),
+        ("n: 10000", "n: [1,000]", "1000 for thousands"),
+        ("n: 10000", "n: 10,000", "10000 for thousands"),
         ("[2]", "[0,05]", "looks like a decimal comma"),
         ("[2]", "{from: 0,5, to: 2, points: 3}", "decimal comma"),
         ("[2]", "{from: 0, to: 2, points: 3, scale: log}", "log range cannot reach 0"),
@@ -136,6 +140,11 @@ def test_refining_a_range_keeps_its_values(low, high, points, scale):
         read_axis(K, {"from": low, "to": high, "points": n, "scale": scale}) for n in (points, 2 * points - 1)
     )
     assert fine[::2] == coarse
+
+
+def test_a_range_through_zero_holds_zero():
+    signed = Parameter("kappa", "margin", low=-10)
+    assert read_axis(signed, {"from": -1, "to": 2, "points": 31}) == tuple(i / 10 for i in range(-10, 21))
 
 
 def test_snakemake_prints_one_line_and_touches_nothing(tmp_path):

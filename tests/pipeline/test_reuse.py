@@ -118,6 +118,8 @@ def test_edits_to_the_code(tmp_path):
 
     project.edit("theory/motion.py", "import math\n", "import math  # A comment.\n")
     project.edit("model/algorithm.py", "The name is only a label.", "Other words.")
+    rules = project.source / "workflow/rules/cells.smk"
+    rules.write_text(rules.read_text().replace("| tee", "| tee -i"))
     for path in (*project.source.rglob("*"), project.config):
         os.utime(path)
     assert project.run() == {}
@@ -159,8 +161,8 @@ def test_a_stage_with_other_axes_gets_the_same_reuse(tmp_path):
 @pytest.mark.slow
 def test_forcing_and_dropping(tmp_path):
     project = Project(tmp_path)
-    project.run({"a": TIMED})
+    project.run({"a": TIMED | {"figures": ["final_error"]}})
     assert project.run(None, "--forcerun", "steady_state") == theory(8)
     assert project.run(None, "--forceall") == everything(8, 16)
     assert project.run({"a": STUDY}) == {}
-    assert {path.name for path in (project.results / "a").iterdir()} == {"efficiency.nc", "efficiency.csv"}
+    assert {path.name for path in (project.results / "a").rglob("*.*")} == {"efficiency.nc", "efficiency.csv"}

@@ -26,3 +26,13 @@ def test_a_stopped_run_leaves_no_mean_of_survivors():
     summary = summarise(runs, tl.time_course("hebbian", 1, 1, [1]))
     assert summary.error.isnull().all()
     assert summary.runs_stopped.item() == 1
+
+
+def test_heat_is_not_set_against_another_time_or_an_undefined_theory():
+    t = [0.004, 1, 2]
+    theory = tl.time_course("hebbian", 1, 1, t)
+    theory["information"][2] = np.nan
+    summary = summarise(tl.simulate("hebbian", 1, 1, t, n=100, runs=2), theory)
+    assert summary.t_simulated.values.tolist() == [0, 1, 2]
+    assert summary.housekeeping_heat.isnull().values.tolist() == [True, False, False]
+    assert summary.total_efficiency.isnull().values.tolist() == [True, False, True]

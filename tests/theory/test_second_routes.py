@@ -262,3 +262,14 @@ def test_a_parameter_may_share_its_name_with_the_codes_own(name):
         == tl.time_course(algorithm, 1, 1, 1).error.dims
         == (name,)
     )
+
+
+def test_a_function_whose_closure_changes_gets_no_earlier_result():
+    kappa = 0.0
+
+    def F(z):
+        return z < kappa
+
+    for kappa in (0.51, 0.59):
+        expected = tl.steady_state(formula(f"z < {kappa}"), 1, 1).error.item()
+        assert tl.steady_state(F, 1, 1).error.item() == pytest.approx(expected, rel=1e-10)

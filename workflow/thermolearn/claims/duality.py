@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from thermolearn.claims.verdicts import EXACT, SOLVER, Claim, Finding, claims_of, need
+from thermolearn.claims.verdicts import EXACT, Claim, Finding, claims_of, need
 
 PAPER = "Nadal & Parga"
 CLAIMS: list[Claim] = []
@@ -69,6 +69,7 @@ def degenerate_patterns(table: xr.Dataset) -> Finding:
 def storage_capacity(table: xr.Dataset) -> Finding:
     need(table.alpha.min() < 1.8 and table.alpha.max() > 2.2, "loads on both sides of 2")
     value, error = float(table.alpha_c[-1]), float(table.alpha_c_se[-1])
+    need(error < 0.05, "draws enough to place the crossing")
     return Finding(
         f"{value:.3f} at N = {int(table.n[-1])}", f"± {error:.3f}", abs(value - 2) <= max(3 * error, 0.05)
     )
@@ -132,6 +133,7 @@ def _limit(table: xr.Dataset, measured: str, theory: str) -> Finding:
     gap, error = (
         abs(x / large[theory]).values for x in (large[measured] - large[theory], large[f"{measured}_se"])
     )
+    need(error.max() < 0.05, "draws enough for errors under 5%")
     value = f"within {gap.max():.1%} at N = {int(large.n)}"
     return Finding(value, f"up to ± {error.max():.1%}", (gap <= np.maximum(4 * error, 0.03)).all())
 
@@ -197,14 +199,24 @@ def resource_bound(table: xr.Dataset) -> Finding:
 
 @claim(
     "Sec. 3.4",
-    "With binary couplings the capacity equals α up to a critical load.",
+    "With binary couplings and random patterns the capacity equals α up to a critical load.",
     "α_c ≃ 0.83",
-    "The solved threshold rounds to 0.83.",
+    "The solved threshold rounds to 0.83. By enumeration at the largest N, the capacity is within 2% of α "
+    "below α = 0.7, and under half of the labellings can be stored from α = 1 on.",
     "binary_couplings/binary_theory",
+    "binary_couplings/resources",
 )
-def binary_capacity(table: xr.Dataset) -> Finding:
-    value = float(table.alpha_binary_capacity)
-    return Finding(f"{value:.5f}, by the replica method", SOLVER, abs(value - 0.83) <= 0.005)
+def binary_capacity(theory: xr.Dataset, table: xr.Dataset) -> Finding:
+    need(table.n.max() >= 16 and table.alpha.min() < 0.7 and table.alpha.max() >= 1, "N ≥ 16 around α_c")
+    data, threshold = table.sel(bits=1, bias=0).isel(n=-1), float(theory.alpha_binary_capacity)
+    load = data.p / data.n
+    share, stored = (data.capacity_k / load).values[load < 0.7], data.storable.values[load >= 1]
+    value = (
+        f"{threshold:.5f} by the replica method; at N = {int(data.n)} the capacity is at least "
+        f"{share.min():.1%} of α below, and at most {stored.max():.0%} of the labellings are stored above"
+    )
+    holds = abs(threshold - 0.83) <= 0.005 and (share >= 0.98).all() and (stored < 0.5).all()
+    return Finding(value, f"± {float(data.storable_se.max()):.0%} in the share stored", holds)
 
 
 @claim(

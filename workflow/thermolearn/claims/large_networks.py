@@ -31,6 +31,7 @@ def _whole_map(table: xr.Dataset) -> xr.Dataset:
 )
 def theory_matches_simulation(runs: xr.Dataset) -> Finding:
     need(runs.n.min() >= 10_000 and runs.runs >= 5, "five runs at N = 10,000")
+    need(runs.sizes["t"] >= 10 and runs.k.min() * runs.t.max() >= 1, "ten times that reach 1/k")
     gap = float(abs(named(runs).error - runs.error_theory).max(skipna=False))
     return Finding(
         f"largest gap {gap:.4f}", f"standard errors up to {float(runs.error_se.max()):.4f}", gap <= 0.01
@@ -47,6 +48,7 @@ def theory_matches_simulation(runs: xr.Dataset) -> Finding:
 )
 def hebbian_average(runs: xr.Dataset) -> Finding:
     need(runs.n.min() >= 1000 and runs.runs >= 5, "five runs at N ≥ 1,000")
+    need(runs.k.min() * runs.t.max() >= 1, "a time of 1/k or later")
     last = runs.sel(algorithm="hebbian", nu=1).isel(k=0, t=-1)
     gain = float(-np.expm1(-last.k * last.t) / last.k)
     value, stderr = last.R.item() / gain, last.R_se.item() / gain
@@ -227,6 +229,7 @@ def _label_share(table: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
 def information_ratio(table: xr.Dataset) -> Finding:
     rho, share = _label_share(table)
     small = share[rho < 0.05]
+    need(small.size, "cells with ρ < 0.05")
     return Finding(
         f"{small.min():.4f} to {small.max():.4f}", SOLVER, (abs(small * np.pi**2 / 4 - 1) <= 1e-3).all()
     )
@@ -302,7 +305,7 @@ def stiffness_smooths(table: xr.Dataset) -> Finding:
     MAP,
 )
 def second_bound(table: xr.Dataset) -> Finding:
-    values = named(table).efficiency.values
+    values = _whole_map(table).efficiency.values
     value = f"from {values.min():.3g} to {values.max():.4f} in {values.size:,} cells"
     return Finding(value, SOLVER, ((values >= 0) & (values <= 1)).all())
 
@@ -332,6 +335,7 @@ def second_bound_at_all_times(table: xr.Dataset) -> Finding:
     "both_bounds/ensemble",
 )
 def first_bound(runs: xr.Dataset) -> Finding:
+    need(runs.t.max() >= 1 and runs.nu.max() > 0, "learning up to t = 1")
     values = named(runs).total_efficiency.values
     share = float((runs.heat_se / runs.heat).max())
     return Finding(f"at most {values.max():.2g}", f"up to {share:.0%}", ((values >= 0) & (values <= 1)).all())

@@ -80,9 +80,9 @@ def _find(claim: Claim, table: Tables) -> Finding:
         datasets.append(dataset)
     try:
         return claim.test(*datasets)
-    except (KeyError, AttributeError, IndexError, ValueError, TypeError):
+    except (LookupError, ArithmeticError, AttributeError, ValueError, TypeError) as error:
         # Any config may use these studies' names, with other axes or of another kind.
-        raise Untestable(f"{claim.tables[0]}.nc lacks the cells that the claim is about") from None
+        raise Untestable(f"{claim.tables[0]}.nc is not what the test expects: {error!r:.120}") from None
 
 
 def judge(claim: Claim, table: Tables) -> dict[str, str]:

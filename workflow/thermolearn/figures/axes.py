@@ -84,6 +84,6 @@ def key(text: str, colour: str = style.INK, **look: Any) -> Line2D:
 
 
 def legend(ax: Axes, extra: Iterable[Any] = (), **options: Any) -> None:
-    handles = {handle.get_label(): handle for handle in (*ax.get_legend_handles_labels()[0], *extra)}
+    handles = [*ax.get_legend_handles_labels()[0], *{entry.get_label(): entry for entry in extra}.values()]
     if handles:
-        ax.legend(handles=list(handles.values()), ncols=1 + len(handles) // 9, **options)
+        ax.legend(handles=handles, ncols=1 + len(handles) // 9, **options)

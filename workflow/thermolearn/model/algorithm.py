@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
+from uuid import UUID, uuid4
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class Algorithm:
     parameters: tuple[tuple[str, float | tuple[float, ...]], ...] = ()
     function: Callable[..., float] | None = field(default=None, repr=False)
     builtin: str | None = field(default=None, repr=False)
+    # A function may read globals that change, so no two algorithms made from one share a cache.
+    token: UUID | None = field(default=None, repr=False)
 
     @classmethod
     def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Any) -> "Algorithm":
@@ -57,11 +60,14 @@ class Algorithm:
 
     @classmethod
     def from_function(cls, function: Callable[..., float], name: str | None = None) -> "Algorithm":
-        """F as a Python function of the number z, or of z and Q. It is compiled if Numba can."""
+        """F as a Python function of the number z, or of z and Q. It is compiled if Numba can.
+
+        Make a new algorithm after changing a global that the function reads.
+        """
         if not callable(function):
             raise InputError(f"function = {shown(function)} cannot be called. Pass F(z) or F(z, Q).")
         label = getattr(function, "__name__", "function") if name is None else name
-        algorithm = cls(_label(label), function=function)
+        algorithm = cls(_label(label), function=function, token=uuid4())
         try:
             bad = formulas.PROBE[~np.isfinite(algorithm.F(formulas.PROBE, 1.0))]
         except (ArithmeticError, TypeError, ValueError) as error:
@@ -110,7 +116,7 @@ class Algorithm:
 
     @cached_property
     def key(self) -> str:
-        """What identifies the algorithm in cells and seeds."""
+        """What identifies the algorithm in cells and seeds. A function is never stored, and only seeds."""
         if self.function is not None:
             with np.errstate(all="ignore"):
                 values = self.F(formulas.PROBE[:, None], [0.5, 1.0, 2.0])

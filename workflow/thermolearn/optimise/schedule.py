@@ -114,7 +114,7 @@ def _row(k: float, trial: Trial) -> dict[str, Any]:
 
 def _compete(task: Task) -> tuple[list[Trial], dict[str, Any]]:
     """A trial for each of the schedules. The rivals are also the starts of the search, and its fallback."""
-    spline = steady_states(task.algorithm, task.algorithm.key, task.teacher, task.k, task.top)
+    spline = steady_states(task.algorithm, task.teacher, task.k, task.top)
     notes: dict[str, Any] = {"least_error": math.nan, "rate_limited": False, "rejected": np.int64(0)}
     if spline is None:
         return [task.failure(verdict.UNCONVERGED)] * len(_SCHEDULES), notes

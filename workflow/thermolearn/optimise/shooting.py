@@ -27,7 +27,7 @@ def faint_rate(k: float) -> float:
 
 
 @lru_cache(maxsize=64)
-def steady_states(algorithm: Algorithm, key: str, teacher: Teacher, k: float, top: float) -> Spline | None:
+def steady_states(algorithm: Algorithm, teacher: Teacher, k: float, top: float) -> Spline | None:
     """1/V_s and R_s/V_s, in units of k and √k, from ν = 0 to `top` or as far as a steady state exists."""
     rates, rows, span = [0.0], [(1.0, 0.0)], math.asinh(top / faint_rate(k))
     shares = np.sin(np.linspace(0, np.pi / 2, 24 + int(8 * span))[1:])  # crowded below a critical rate

@@ -88,7 +88,8 @@ def _plain(node: yaml.Node, depth: int, count: "itertools.count[int]") -> Any:
         if key.value in own:
             raise InputError(f"line {line}: the key {shown(key.value)} is given twice. Remove one.")
         if item is None and getattr(node, "flow_style", False) and key.value.isdigit():
-            raise InputError(f"line {line}: ',{key.value}' looks like a decimal comma. Write 0.5, not 0,5.")
+            remedy = _one_number(str(list(own.values())[-1]) if own else "0", key.value)
+            raise InputError(f"line {line}: ',{key.value}' looks like a decimal comma. {remedy}.")
         parents = item if isinstance(item, list) else [item]
         if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
             for parent in parents:
@@ -96,6 +97,13 @@ def _plain(node: yaml.Node, depth: int, count: "itertools.count[int]") -> Any:
         else:
             own[key.value] = item
     return inherited | own
+
+
+def _one_number(before: str, after: str) -> str:
+    thousands = len(after) == 3 and before.strip("-0")
+    return f"Write {before}.{after}" + (
+        f" for a decimal or {before}{after} for thousands" if thousands else ""
+    )
 
 
 def _check_commas(node: yaml.SequenceNode) -> None:
@@ -110,7 +118,7 @@ def _check_commas(node: yaml.SequenceNode) -> None:
         if whole and (padded or len(tight) < len(pairs)):
             raise InputError(
                 f"line {a.start_mark.line + 1}: '{a.value},{b.value}' looks like a decimal comma. "
-                f"Write {a.value}.{b.value} for one number, or '{a.value}, {b.value}' for two."
+                f"{_one_number(a.value, b.value)}, or '{a.value}, {b.value}' for two numbers."
             )
 
 

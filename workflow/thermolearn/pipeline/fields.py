@@ -66,6 +66,8 @@ def _range(parameter: Parameter, given: Mapping[str, Any]) -> list[float]:
         values = [10 ** (math.log10(first) * (1 - s) + math.log10(last) * s) for s in shares]
     else:
         values = [first * (1 - s) + last * s for s in shares]
+        if first < 0 < last:  # near 0, twelve significant digits would keep the rounding error
+            values = [round(value, 12 - math.ceil(math.log10(last - first))) for value in values]
     return [round(value) for value in values] if isinstance(parameter, Count) else values
 
 

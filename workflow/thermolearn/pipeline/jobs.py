@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -56,14 +57,23 @@ def fulfil(request_file: Path, inputs: list[Path]) -> None:
     except ValueError:
         request_file.unlink()
         raise StoreError(f"{request_file} was damaged, and is now removed. Run again.") from None
-    folder, record = request_file.parents[2] / request["study"], request_file.with_name("outputs.txt")
-    load(request["function"])(request["content"], folder, inputs)
+    results = request_file.parents[2]
+    load(request["function"])(request["content"], results / request["study"], inputs)
+    _keep_only(request["outputs"], results / request["study"], request_file.parent)
+    for study, owner in request["idle"]:
+        if (requests := request_file.parents[1] / owner).is_dir():
+            _keep_only([], results / study, requests)
+            shutil.rmtree(requests)
+
+
+def _keep_only(outputs: list[str], folder: Path, requests: Path) -> None:
+    record = requests / "outputs.txt"
     before = record.read_text().splitlines() if record.is_file() else []
-    for path in (folder / name for name in before if name not in request["outputs"]):
+    for path in (folder / name for name in before if name not in outputs):
         if path.is_file() and folder.resolve() in path.resolve().parents:
             netcdf.refuse_newer(path)
             path.unlink()
-    write_text(record, "\n".join(request["outputs"]))
+    write_text(record, "\n".join(outputs))
 
 
 def main() -> None:

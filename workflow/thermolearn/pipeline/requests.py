@@ -23,19 +23,25 @@ MAX_CSV_ROWS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """`function(content, folder, inputs)` writes `outputs`, which are relative to the folder."""
+    """`function(content, folder, inputs)` writes `outputs`, which are relative to the folder.
+
+    `idle` names requests without outputs. They get no job, so this one removes what they wrote before.
+    """
 
     layout: Layout
     study: str
     function: str
     content: Mapping[str, Any]
     outputs: tuple[str, ...]
+    idle: tuple["Request", ...] = ()
 
     @cached_property
     def text(self) -> str:
         code = [__version__, code_of(self.function)]
         job = {"function": self.function, "study": self.study, "outputs": self.outputs, "code": code}
-        return canonical(job | {"content": self.content})
+        return canonical(
+            job | {"content": self.content, "idle": [[one.study, one.owner] for one in self.idle]}
+        )
 
     @property
     def owner(self) -> str:
@@ -124,11 +130,13 @@ def _reported(name: str, order: Order) -> dict[str, Any]:
     return words | {"figures": figures, "tables": [table.name for table in order.tables]}
 
 
-def report_request(layout: Layout, config: Config) -> Request:
+def report_request(layout: Layout, config: Config, idle: tuple[Request, ...] = ()) -> Request:
     studies = [_reported(name, order) for name, order in config.studies.items()]
     content = {
         "studies": studies,
         "seed": config.seed,
         "template": digest(REPORT_TEMPLATE.read_text("utf-8")),
     }
-    return Request(layout, "", "thermolearn.pipeline.reporting:run", content, ("report.html", "claims.csv"))
+    return Request(
+        layout, "", "thermolearn.pipeline.reporting:run", content, ("report.html", "claims.csv"), idle
+    )

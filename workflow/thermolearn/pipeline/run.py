@@ -54,9 +54,11 @@ class Run:
         self.layout = Layout(Path(results))
         self.resources = Resources(self._spec)
         pairs = self.studies.items()
-        self.gathers = [gather_request(self.layout, name, order) for name, order in pairs if order.tables]
-        self.drawings = [figure_request(self.layout, name, order) for name, order in pairs if order.figures]
-        self.reports = [report_request(self.layout, self.config)] if self.studies else []
+        gathers = [gather_request(self.layout, name, order) for name, order in pairs]
+        drawings = [figure_request(self.layout, name, order) for name, order in pairs]
+        self.gathers, self.drawings = ([one for one in own if one.outputs] for own in (gathers, drawings))
+        idle = tuple(one for one in (*gathers, *drawings) if not one.outputs)
+        self.reports = [report_request(self.layout, self.config, idle)] if self.studies else []
         self.requests = {one.owner: one for one in (*self.gathers, *self.drawings, *self.reports)}
         os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
         os.environ["THERMOLEARN_JOB"] = str(Path(__file__).parents[1] / "_job.py")

@@ -28,6 +28,8 @@ class Section(BaseModel):
                 raise InputError(f"unknown key {shown(written)}. {suggestion(written, cls.model_fields)}")
             if key in known:
                 raise InputError(f"the key {key!r} is given twice, in two spellings. Remove one.")
+            if value is None:
+                raise InputError(f"{key} has no value. Give it one, or remove the key.")
             known[key] = value
         return known
 

@@ -29,7 +29,8 @@ def efficiency_maps(efficiency: xr.Dataset, x: str, series: str, select: Mapping
 
     data = efficiency.sel(select).transpose("algorithm", series, x)
     known = data.efficiency.values[np.isfinite(data.efficiency.values)]
-    scale = {"colorscale": "Viridis", "cmin": known.min(initial=0), "cmax": known.max(initial=1e-12)}
+    scale: dict[str, Any] = {"cmin": known.min(), "cmax": known.max()} if known.size else {}
+    scale["colorscale"] = "Viridis"
     scale["colorbar"] = {"thickness": 10, "title": {"text": "η̃"}}
     fragments = {}
     for name in data.algorithm.values:

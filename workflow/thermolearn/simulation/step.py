@@ -27,7 +27,6 @@ STATUSES = ("ok", "runaway", "undefined")
 OK, RUNAWAY, UNDEFINED = range(3)
 LIMIT = 1e30  # of the field and the force; float32 ends at 3e38
 
-_F: Any = modulation
 _FLOATS = ("nu", "a", "s", "c", "teacher_a", "teacher_s", "flip_below", "field_noise", "work")
 _INTEGERS = ("n", "address", "reads_Q", "scheduled", "step", "recorded", "status")
 RUN = np.dtype([(name, "f8") for name in _FLOATS] + [(name, "i8") for name in _INTEGERS], align=True)
@@ -88,7 +87,7 @@ def force(run: Any, constants: Any, schedule: Any, stream: Any, x: float, y: flo
     if run.scheduled:
         # Rounding to float32 hides the last bit of the C library's power function.
         nu *= np.float32(shape(schedule, (run.step + 0.5) / run.n))
-    g = nu * sigma * _F(run.address, constants, sigma * y, Q)
+    g = nu * sigma * modulation(run.address, constants, sigma * y, Q)
     run.step += 1
     if not (abs(y) < LIMIT and abs(g) < LIMIT):
         run.status = UNDEFINED if abs(y) < LIMIT and math.isnan(g) else RUNAWAY

@@ -39,7 +39,7 @@ class Lesson(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _method(algorithm: Algorithm, key: str) -> tuple[int, int, np.ndarray, np.ndarray]:
+def _method(algorithm: Algorithm) -> tuple[int, int, np.ndarray, np.ndarray]:
     if algorithm.builtin:
         return _CLOSED_FORMS[algorithm.builtin], 0, _NOTHING, _NOTHING
     address, constants = compiled(algorithm)
@@ -50,7 +50,7 @@ def _method(algorithm: Algorithm, key: str) -> tuple[int, int, np.ndarray, np.nd
 def lesson_of(
     algorithm: Algorithm, flip: float = 0.0, field_noise: float = 0.0, drift: float = 0.0
 ) -> Lesson:
-    return Lesson(*_method(algorithm, algorithm.key), float(flip), float(field_noise), float(drift))
+    return Lesson(*_method(algorithm), float(flip), float(field_noise), float(drift))
 
 
 @jit

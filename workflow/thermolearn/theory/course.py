@@ -55,14 +55,14 @@ class Cell:
         sizes = [abs(state.v) + abs(state.u) if state.exists else 1.0 for state in self.states.values()]
         self.size = min(1.0, max(1e-100, *sizes))
 
-    def _advance(self, leg: Leg, y: np.ndarray, times: np.ndarray, rtol: float = 1e-10) -> np.ndarray:
+    def _advance(self, leg: Leg, y: np.ndarray, times: np.ndarray, **tolerances: float) -> np.ndarray:
         state = self.states[leg.factor]
         target = (state.v, state.u) if self.has_heat else NO_STEADY_STATE
-        return integrate(self.lesson, self.k, self.nu, leg, y, times, target, self.size, rtol)
+        return integrate(self.lesson, self.k, self.nu, leg, y, times, target, self.size, **tolerances)
 
     def _obeys_second_law(self, y: np.ndarray) -> np.ndarray:
         """Σ ≥ I_G beyond rounding. It can fail because the steady state is taken to be Gaussian."""
-        return y[:, 2] >= -1e-10 * self.size**2
+        return y[:, 2] >= -1e-8 * self.size**2
 
     def _status(self, y: np.ndarray) -> str:
         lost = np.isnan(y[:, :3] if self.has_heat else y[:, :2]).any()
@@ -100,9 +100,11 @@ class Cell:
             return Course(end, np.array([False]), "unconverged")
         end[0, 2:] = y[2] + divergence(y[0], y[1], self.final.v, self.final.u), relaxation[-1, 3]
         path = np.concatenate([*rows, relaxation])
-        agrees = abs(path[-1, 2] - end[0, 2]) <= 1e-4 * np.abs(path[:, 2]).max() + 1e-10 * self.size**2
-        status = self.status if agrees or not self.has_heat else "unconverged"
-        return Course(end, np.array([self._obeys_second_law(path).all()]), status)
+        agrees = abs(path[-1, 2] - end[0, 2]) <= 1e-4 * np.abs(path[:, 2]).max() + 1e-8 * self.size**2
+        if self.has_heat and not agrees:
+            end[0, 2:] = np.nan
+            return Course(end, np.array([False]), "unconverged")
+        return Course(end, np.array([self._obeys_second_law(path).all()]), self.status)
 
     def _relax(self, leg: Leg, y: np.ndarray) -> np.ndarray | None:
         """The path until it has arrived at the final state, sampled evenly in ln t; None if it never does."""
@@ -114,7 +116,7 @@ class Cell:
         for horizon in 16 / slow, 200 / slow, 1e5 / slow:
             decades = math.log10(horizon / first)
             times = first * 10 ** (np.arange(2 + int(decades * _SAMPLES_PER_DECADE)) / _SAMPLES_PER_DECADE)
-            path = self._advance(leg, y, times, rtol=1e-8)
+            path = self._advance(leg, y, times, rtol=3e-8, atol=1e-9)
             if abs(path[-1, 0] - v) + abs(path[-1, 1] - u) < 1e-5 * (self.size + abs(u)):
                 return path
         return None

@@ -5,7 +5,9 @@ import xarray as xr
 from scipy.special import polygamma
 
 from thermolearn.model.sweep import Variable
+from thermolearn.theory.outputs import ratio
 
+_TIME_MISMATCH = 0.05
 _MEASURED = {"Q": "Q", "R": "R", "error": "the error", "heat": "the total heat per weight"}
 
 
@@ -29,22 +31,25 @@ def summarise(simulation: xr.Dataset, theory: xr.Dataset) -> xr.Dataset:
             slope, stderr = _exponent(spread, runs)
             add(f"{name}_exponent", slope, f"fitted power of N in the spread of {words}")
             add(f"{name}_exponent_se", stderr, f"standard error of the power of N for {words}")
-    cost = theory.entropy_change + summary.heat
+    # A run records at whole steps. Heat is never set against the theory of a time that is noticeably another.
+    heat = summary.heat.where(abs(simulation.t_simulated - simulation.t) <= _TIME_MISMATCH * simulation.t)
+    cost = theory.entropy_change + heat
     add("excess_heat", theory.excess_heat, "excess heat per weight, from theory", "kT")
     add(
         "housekeeping_heat",
-        summary.heat - theory.excess_heat,
+        heat - theory.excess_heat,
         "measured total less theoretical excess heat",
         "kT",
     )
     add("efficiency", theory.efficiency, "efficiency (38), from theory")
     add(
         "total_efficiency",
-        (theory.information / cost).where(theory.information > 0, 0.0),
+        xr.apply_ufunc(ratio, theory.information, cost),
         "efficiency (18): information and entropy change from theory, total heat as measured",
     )
     add("runs_stopped", (simulation.status != "ok").sum("run"), "number of runs that had stopped")
     order = [dim for dim in simulation.Q.dims if dim != "run"]
+    summary["t_simulated"] = simulation.t_simulated
     return summary.transpose(*order).drop_attrs(deep=False).assign_attrs(runs=runs)
 
 

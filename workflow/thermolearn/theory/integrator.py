@@ -5,14 +5,15 @@ import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.integrate import ODEintWarning, odeint
 
 from thermolearn.model.jit import direct
 from thermolearn.model.schedule import Schedule
-from thermolearn.theory.averages import Lesson
-from thermolearn.theory.motion import rates
+from thermolearn.theory.averages import QUADRATURE, Lesson
+from thermolearn.theory.motion import closed_form_rates, rates
 
 EQUILIBRIUM = np.zeros(4)
 NO_STEADY_STATE = (math.nan, math.nan)
@@ -55,10 +56,11 @@ def integrate(
     steady: tuple[float, float] = NO_STEADY_STATE,
     size: float = 1.0,
     rtol: float = 1e-10,
+    atol: float = 1e-13,
 ) -> np.ndarray:
     """The state at `times` after the leg's start, from y there. What cannot be reached is NaN.
 
-    `steady` is the steady state at the leg's start, and `size` the magnitude that v and u will have.
+    `steady` is the steady state at the leg's start, and `size` the magnitude of v and u, which scales `atol`.
     """
     if not np.isfinite(y[:2]).all():
         return np.full((times.size, 4), np.nan)
@@ -66,15 +68,19 @@ def integrate(
     offset = leg.start if leg.packed.size else 0.0
     grid, follower = np.concatenate(([offset], offset + times)), np.array(steady)
     rate = nu if leg.packed.size else nu * leg.factor
-    fixed = lesson, float(k), float(rate), leg.packed, math.nextafter(leg.end, 0), follower
+    function, k, rate = rates, float(k), float(rate)
+    fixed: tuple[Any, ...] = lesson, k, rate, leg.packed, math.nextafter(leg.end, 0), follower
+    if lesson.method != QUADRATURE and not leg.packed.size:
+        function = closed_form_rates
+        fixed = lesson.method, lesson.flip, lesson.field_noise, lesson.drift, k, rate, *map(float, steady)
     with warnings.catch_warnings(action="ignore", category=ODEintWarning):
         path, info = odeint(
-            direct(rates, EQUILIBRIUM, 0.0, *fixed),
+            direct(function, EQUILIBRIUM, 0.0, *fixed),
             np.array([y[0], y[1], 0.0 if lost else y[2], y[3]]),
             grid,
             fixed,
             rtol=rtol,
-            atol=1e-3 * rtol * np.array([size, size, size**2, size**2]),
+            atol=atol * np.array([size, size, size**2, size**2]),
             tcrit=grid[-1:] if leg.packed.size else None,
             mxstep=50_000,
             full_output=True,

@@ -17,6 +17,7 @@ from thermolearn.theory.averages import Lesson, averages
 
 # Past this v the averages, scaled by their powers of Q, have reached their limit and are taken there.
 V_LIMIT = 200.0
+Rates = tuple[float, float, float, float]
 
 
 @jit
@@ -62,6 +63,22 @@ def _follow(lesson: Lesson, k: float, nu: float, steady: np.ndarray) -> bool:
 
 
 @jit
+def _rates(lesson: Lesson, k: float, nu: float, v: float, u: float, v_s: float, u_s: float) -> Rates:
+    """The rates of v, u, the non-adiabatic entropy production and the path cost less I_G.
+
+    v_s is NaN where there is no steady state. The third rate is eq. (108),
+    Q̇_ex = −(Q̇ − 2R_s·Ṙ)/(2V_s), plus the rate v̇/2 of the entropy of a weight given its teacher.
+    """
+    v_dot, u_dot, diffusion = velocity(lesson, k, nu, v, u)
+    R_dot, production = u_dot + u * v_dot / 2, 0.0  # Ṙ in units of √V
+    if not math.isnan(v_s):
+        excess = math.expm1((v - v_s) / 2)
+        ratio = 1 + excess
+        production = -v_dot / 2 * excess * (1 + ratio) + (u_s - u * ratio) * ratio * R_dot
+    return v_dot, u_dot, production, (R_dot**2 + v_dot**2 / 4) / diffusion
+
+
+@jit
 def rates(
     y: np.ndarray,
     t: float,
@@ -71,24 +88,30 @@ def rates(
     schedule: np.ndarray,
     end: float,
     steady: np.ndarray,
-) -> tuple[float, float, float, float]:
-    """The rates of v, u, the non-adiabatic entropy production and the path cost less I_G.
-
-    `schedule` is empty while the rate is constant, and is read no later than `end`. `steady` holds
-    (v_s, u_s), or NaN where there is no steady state. The third rate is eq. (108),
-    Q̇_ex = −(Q̇ − 2R_s·Ṙ)/(2V_s), plus the rate v̇/2 of the entropy of a weight given its teacher.
-    """
-    v, u, production = y[0], y[1], 0.0
+) -> Rates:
+    """`schedule` is empty at a constant rate, and is read no later than `end`; `steady` follows it."""
     if schedule.size:
         nu *= shape(schedule, min(t, end))
         if not math.isnan(steady[0]) and not _follow(lesson, k, nu, steady):
             steady[0] = math.nan
-    v_dot, u_dot, diffusion = velocity(lesson, k, nu, v, u)
-    R_dot = u_dot + u * v_dot / 2  # in units of √V
-    if not math.isnan(steady[0]):
-        ratio = math.exp((v - steady[0]) / 2)
-        production = -v_dot / 2 * math.expm1(v - steady[0]) + (steady[1] - u * ratio) * ratio * R_dot
-    return v_dot, u_dot, production, (R_dot**2 + v_dot**2 / 4) / diffusion
+    return _rates(lesson, k, nu, y[0], y[1], steady[0], steady[1])
+
+
+@jit
+def closed_form_rates(
+    y: np.ndarray,
+    t: float,
+    method: int,
+    flip: float,
+    noise: float,
+    drift: float,
+    k: float,
+    nu: float,
+    v_s: float,
+    u_s: float,
+) -> Rates:
+    """The same for a named algorithm at a constant rate. Passing arrays costs more than the arithmetic."""
+    return _rates(Lesson(method, 0, y[:0], y[:0], flip, noise, drift), k, nu, y[0], y[1], v_s, u_s)
 
 
 def divergence(v: float, u: float, v_s: float, u_s: float) -> float:

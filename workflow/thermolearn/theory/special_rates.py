@@ -17,7 +17,7 @@ _LOG_RATES = np.log(np.geomspace(1e-4, 1e5, 37))
 
 
 @lru_cache(maxsize=256)
-def _pushes(algorithm: Algorithm, key: str, teacher: Teacher) -> np.ndarray:
+def _pushes(algorithm: Algorithm, teacher: Teacher) -> np.ndarray:
     return np.array([nullcline.push(lesson_of(algorithm, *teacher), nu, Q_INFINITE) for nu in _RATES])
 
 
@@ -26,7 +26,7 @@ def critical_rate(algorithm: Algorithm, teacher: Teacher, k: float) -> float:
 
     It is NaN for an F that grows faster than z, since weights that are large enough then escape at any rate.
     """
-    lesson, pushes = lesson_of(algorithm, *teacher), _pushes(algorithm, algorithm.key, teacher)
+    lesson, pushes = lesson_of(algorithm, *teacher), _pushes(algorithm, teacher)
     if not (pushes[0] < k and np.isfinite(pushes).all()):
         return math.nan
     if not (i := np.argmax(pushes > k)):

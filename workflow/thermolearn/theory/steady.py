@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from thermolearn.model.algorithm import Algorithm
+from thermolearn.model.jit import direct
 from thermolearn.model.schedule import Schedule
 from thermolearn.theory import nullcline
 from thermolearn.theory.averages import QUADRATURE, Lesson, lesson_of
@@ -46,12 +48,12 @@ def steady(
     algorithm: Algorithm, teacher: Teacher, k: float, nu: float, schedule: Schedule = QUENCH
 ) -> Steady:
     """Where the weights end under a schedule that settles."""
-    lesson, rate = lesson_of(algorithm, *teacher), nu * schedule(schedule.settles_at)
+    lesson, k, rate = lesson_of(algorithm, *teacher), float(k), nu * schedule(schedule.settles_at)
     if rate == 0:
         return Steady("steady", 0.0, 0.0)
     if lesson.method != QUADRATURE:
         return _only_root(lesson, k, rate)
-    stiffness = _stiffness(algorithm, algorithm.key, teacher, rate)
+    stiffness = _stiffness(algorithm, teacher, rate)
     known = np.isfinite(stiffness)
     q, grows = _LOG_Q[known] + math.log(k), stiffness[known] > k
     try:
@@ -68,8 +70,12 @@ def steady(
     return _reached(lesson, k, nu, schedule, stable, escapes)
 
 
+def _growth(lesson: Lesson) -> Callable[[float, Lesson, float, float], float]:
+    return direct(nullcline.growth, 0.0, lesson, 0.0, 0.0)
+
+
 def _root(lesson: Lesson, k: float, nu: float, low: float, high: float) -> tuple[float, float]:
-    q = brentq(nullcline.growth, low, high, (lesson, k, nu), disp=False, **FULL_PRECISION)
+    q = brentq(_growth(lesson), low, high, (lesson, k, nu), disp=False, **FULL_PRECISION)
     return nullcline.state(lesson, k, nu, q)
 
 
@@ -80,9 +86,10 @@ def _runaway(lesson: Lesson, nu: float) -> Steady:
 
 def _only_root(lesson: Lesson, k: float, nu: float) -> Steady:
     """For the named algorithms k(Q) equals k at most once, so a bracket can grow from equilibrium."""
-    first = nullcline.growth(0.0, lesson, k, nu)
+    growth = _growth(lesson)
+    first = growth(0.0, lesson, k, nu)
     inner, outer = 0.0, math.copysign(min(1.5 * abs(first), 1.0), first)
-    while first and nullcline.growth(outer, lesson, k, nu) * math.copysign(1, first) > 0:
+    while first and growth(outer, lesson, k, nu) * math.copysign(1, first) > 0:
         if outer > 100:
             return _runaway(lesson, nu)
         inner, outer = outer, 2 * outer
@@ -90,8 +97,8 @@ def _only_root(lesson: Lesson, k: float, nu: float) -> Steady:
 
 
 @lru_cache(maxsize=8192)
-def _stiffness(algorithm: Algorithm, key: str, teacher: Teacher, nu: float) -> np.ndarray:
-    """k(Q), which all stiffnesses share. `key` tells apart functions that read changing globals."""
+def _stiffness(algorithm: Algorithm, teacher: Teacher, nu: float) -> np.ndarray:
+    """k(Q), which all stiffnesses share."""
     lesson = lesson_of(algorithm, *teacher)
     return np.array([1 / Q + nullcline.push(lesson, nu, Q) for Q in np.exp(_LOG_Q)])
 

@@ -112,6 +112,11 @@ def final(
         keys[curve.ax] += _plot(curve, efficiency, x, y, long_time=True)
         if (mean := curve.of(ensemble)) is not None:
             keys[curve.ax] += _points(curve, mean.isel(t=-1), x, y)
+        if x == "nu" and y == "error" and "nu_best" in efficiency:
+            best = float(efficiency.sel(curve.where).nu_best)
+            if efficiency.nu.min() <= best <= efficiency.nu.max():
+                curve.ax.axvline(best, color=curve.colour, linestyle=style.DASHES[2], linewidth=1)
+                keys[curve.ax].append(key("rate of least error", linestyle=style.DASHES[2], linewidth=1))
         if x == "ramp" and y == "efficiency":
             line = efficiency.sel(curve.where).isel(ramp=0)
             limits = [line.information / line.weight_information] + [line.efficiency] * bool(line.ramp == 0)

@@ -39,7 +39,7 @@ def efficiency_map(
     data = efficiency.sel(select).transpose("algorithm", series, x)
     figure, axes = grid(data.sizes["algorithm"] + bool(cuts))
     finite = data.efficiency.values[np.isfinite(data.efficiency.values)]
-    norm = Normalize(finite.min(initial=0), finite.max(initial=1e-12))
+    norm = Normalize(finite.min(), finite.max()) if finite.size else Normalize(0, 1)
     for ax, name in zip(axes, data.algorithm.values, strict=False):
         plane = data.sel(algorithm=name)
         horizontal(ax, x, plane[x])
