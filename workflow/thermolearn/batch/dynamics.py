@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from thermolearn.batch.samples import fields, mean_input
-from thermolearn.model import compiled
 from thermolearn.model.algorithm import Algorithm
+from thermolearn.model.compiled import compiled, modulation
 from thermolearn.model.jit import jit
 from thermolearn.model.schedule import Schedule
 from thermolearn.model.steps import stretches
-
-modulation: Any = compiled.modulation  # its signature in compiled code is not its Python one
 
 MEASURED = ("Q", "R", "error", "training_error", "entropy_change", "heat")
 # A step is coarse if dt·⟨(change of the force)²⟩ exceeds this: the change moves a weight by a tenth of
 # what the noise does.
 _COARSE = 0.02
+# Unless the force is constant, so is a step with k·dt above this: the weights relax within it.
+_STIFF = 0.1 * (1 + 1e-6)
 _RUNAWAY = 1e100
 
 
@@ -37,16 +37,19 @@ def learn(
     random: np.random.Generator,
 ) -> dict[str, np.ndarray]:
     """One run through the sorted times `t`. The weights `w` change in place."""
-    address, constants = compiled.compiled(algorithm)
+    address, constants = compiled(algorithm)
     values = {name: np.full(t.size, np.nan) for name in MEASURED}
     status = np.full(t.size, "runaway", object)
-    Q_0, work, roughness, now = np.mean(w * w), 0.0, 0.0, 0.0
+    Q_0, work, coarse, now = np.mean(w * w), 0.0, False, 0.0
     for i, time in enumerate(t):
         for step, shapes in stretches(now, time, dt, schedule):
-            gained, rough = _advance(codes, w, k, nu * shapes, step, address, constants, random)
+            # The schedule's largest change within a step; the first term also serves a lone step.
+            swing = np.abs(np.diff(shapes)).max(initial=4 * abs(shapes[0] - schedule(now + step / 4)))
+            gained, rough = _advance(codes, w, k, nu * shapes, nu * swing, step, address, constants, random)
             if not math.isfinite(gained):
                 return values | {"status": status}
-            work, roughness = work + gained, max(roughness, rough)
+            work, now = work + gained, now + step * shapes.size
+            coarse |= rough > (0 if k * step > _STIFF else _COARSE)
         now, Q, R = time, np.mean(w * w), np.mean(w * teacher)
         overlap = R / math.sqrt(Q * np.mean(teacher * teacher))
         values["Q"][i], values["R"][i] = Q, R
@@ -54,7 +57,7 @@ def learn(
         values["training_error"][i] = np.mean(fields(codes, w) <= 0)
         values["entropy_change"][i] = math.log(Q / Q_0) / 2
         values["heat"][i] = work - k * (Q - Q_0) / 2
-        status[i] = "coarse" if roughness > _COARSE else "ok"
+        status[i] = "coarse" if coarse else "ok"
     return values | {"status": status}
 
 
@@ -64,12 +67,16 @@ def _advance(
     w: np.ndarray,
     k: float,
     rates: np.ndarray,
+    swing: float,
     dt: float,
     address: int,
     constants: np.ndarray,
     random: Any,
 ) -> tuple[float, float]:
-    """One step for each rate. Returns ∫f∘dw per weight, and the largest dt·⟨(change of f)²⟩."""
+    """One step for each rate. Returns ∫f∘dw per weight, and the largest dt·⟨(change of f)²⟩.
+
+    f changes with the weights, and with the rate, which moves by up to `swing` in a step.
+    """
     n, count = w.size, codes.shape[1]
     loss, spread = -math.expm1(-k * dt), math.sqrt(-math.expm1(-2 * k * dt) / k)
     z, Q, F = fields(codes, w), 0.0, np.empty(count)
@@ -92,8 +99,8 @@ def _advance(
             F[mu] = modulation(address, constants, z_next[mu], Q_next)
         pull_next, change = mean_input(codes, F, n), 0.0
         for i in range(n):
-            change += (pull_next[i] - pull[i]) ** 2
-        work, roughness = work + nu * gained / count, max(roughness, dt * nu * nu * change)
+            change += (nu * (pull_next[i] - pull[i])) ** 2 + (swing * pull[i]) ** 2
+        work, roughness = work + nu * gained / count, max(roughness, dt * change)
         z, Q, pull = z_next, Q_next, pull_next
     return work, roughness
 
