@@ -10,8 +10,8 @@ MAX_MEGABYTES = 4000
 
 
 def sample_count(n: int, alpha: float) -> int:
-    """P = αN, to the nearest whole number."""
-    return int(alpha * n + 0.5)
+    """P = αN, to the nearest whole number; a tie goes to the even one, as online and in the duality."""
+    return round(alpha * n)
 
 
 def megabytes(n: int, alpha: float) -> float:
