@@ -10,8 +10,10 @@ from numpy.testing import assert_allclose
 
 import thermolearn as tl
 from thermolearn.batch.dynamics import learn
+from thermolearn.batch.parameters import sample_count
 from thermolearn.batch.samples import draw, fields, mean_input
 from thermolearn.batch.summary import OF_MEANS, PER_RUN, hebbian, means, summarise
+from thermolearn.duality.parameters import patterns_at
 from thermolearn.model.algorithm import resolve
 from thermolearn.model.schedule import Schedule
 
@@ -156,6 +158,38 @@ def test_statuses():
     assert np.isnan(result.efficiency[0, 1])
     assert (result.efficiency.sel(t=0) == 0).all()
     assert all({"long_name", "units"} <= set(variable.attrs) for variable in result.variables.values())
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "k", "nu", "dt", "ramp", "coarse"),
+    [
+        ("perceptron", 100, 1.5, 0.01, 0, True),
+        ("perceptron", 100, 1.5, 0.001, 0, False),
+        ("hebbian", 100, 1.5, 0.01, 0, False),
+        ("hebbian", 100, 1.5, 0.01, 0.05, True),
+        ("hebbian", 1, 5, 0.05, 0.05, True),  # the whole ramp in one step
+        ("hebbian", 1, 5, 0.005, 0.05, False),
+    ],
+)
+def test_a_step_must_resolve_relaxation_and_schedule_unless_it_is_exact(algorithm, k, nu, dt, ramp, coarse):
+    result = tl.simulate_batch(algorithm, k, nu, 4, 0.05, 200, dt=dt, ramp=ramp)
+    assert (result.status == "coarse").item() == coarse
+
+
+@pytest.mark.parametrize("runs", [1, 2, 10])
+def test_an_efficiency_whose_cost_is_noise_is_flagged_and_kept(runs):
+    for seed in range(5):
+        result = tl.simulate_batch("hebbian", 1, [0, 2], 1, [0, 1], [100, 200], runs, seed, dt=1)
+        for table in (result, means(result)):
+            noise = (table.nu == 0) & (table.t > 0)
+            assert (table.status == noise.copy(data=np.where(noise, "unresolved", "ok"))).all()
+        cost = (result.entropy_change + result.heat).mean("run")
+        assert_allclose(result.efficiency * cost, result.information.where(result.t > 0, 0))
+
+
+def test_samples_are_counted_as_in_the_duality():
+    for alpha in (0.3, 0.5, 0.7, 0.75):
+        assert sample_count(5, alpha) == patterns_at(5, alpha)
 
 
 @pytest.mark.parametrize(

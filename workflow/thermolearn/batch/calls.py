@@ -10,7 +10,7 @@ import xarray as xr
 from thermolearn.batch.dynamics import learn
 from thermolearn.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
 from thermolearn.batch.samples import draw
-from thermolearn.batch.summary import PER_RUN, STATUS, means
+from thermolearn.batch.summary import PER_RUN, STATUS, means, unresolved
 from thermolearn.model.algorithm import ALGORITHM
 from thermolearn.model.keys import stream
 from thermolearn.model.online import NU, RUN, RUNS, SEED, K, N, T
@@ -39,11 +39,14 @@ def simulate_batch(
 
     Errors, entropy change and heat are given for each run. `information` and `efficiency` belong to the
     means over runs, and come with standard errors. The error of the time step is of first order in `dt`.
+    Where the mean cost is lost in its noise, so is the efficiency, and `status` is "unresolved".
     """
     run = range(RUNS.check(runs))
     each = batch_runs(
         algorithm, k, nu, alpha, n, dt, ramp, anneal, anneal_time, run, t, seed, table, thread_count()
     )
+    status = each.status.where((each.status != "ok") | ~unresolved(each), "unresolved")
+    each["status"] = status.assign_attrs(STATUS.attrs)
     return each.assign(means(each)[["information", "information_se", "efficiency", "efficiency_se"]])
 
 

@@ -23,7 +23,8 @@ OF_MEANS = {
     "cost": Variable("entropy change plus heat, per weight", "nat"),
     "efficiency": Variable("efficiency of learning"),
 }
-STATUS = Variable("ok, coarse or runaway")
+STATUS = Variable("ok, coarse, runaway or unresolved")
+_CLEAR = 3  # a resolved cost is this many times its noise
 
 
 def hebbian(k: Any, nu: Any, alpha: Any, t: Any) -> dict[str, Any]:
@@ -44,6 +45,19 @@ def hebbian(k: Any, nu: Any, alpha: Any, t: Any) -> dict[str, Any]:
     }
     cost = values["entropy_change"] + values["heat"]
     return values | {"cost": cost, "efficiency": values["information"] / (cost + (cost == 0))}
+
+
+def unresolved(runs: xr.Dataset) -> xr.DataArray:
+    """Where the mean cost is not clearly above its noise, so that the efficiency means nothing.
+
+    Few runs say little about their scatter, so it is taken to be at least the thermal one. In a Hebbian
+    quench the work adds at most 4·cost/N to a run's variance, and the fluctuations of Q add 1/N².
+    """
+    cost, count = runs.entropy_change + runs.heat, runs.sizes["run"]
+    mean = cost.mean("run", skipna=False)
+    scatter = ((cost - mean) ** 2).sum("run") / max(count - 1, 1)
+    variance = np.maximum(scatter, (4 * abs(mean) + 1 / runs.n) / runs.n)
+    return (mean < _CLEAR * np.sqrt(variance / count)) & (runs.t > 0)
 
 
 def means(runs: xr.Dataset) -> xr.Dataset:
@@ -69,7 +83,10 @@ def means(runs: xr.Dataset) -> xr.Dataset:
                 long_name=f"standard error of: {one.long_name}", units=one.units
             )
     runaway, coarse = ((runs.status == word).any("run") for word in ("runaway", "coarse"))
-    status = np.where(runaway, "runaway", np.where(coarse, "coarse", "ok")).astype(object)
+    flagged = [runaway, coarse, unresolved(runs).transpose(*runaway.dims)]
+    status = np.select([one.values for one in flagged], ["runaway", "coarse", "unresolved"], "ok").astype(
+        object
+    )
     return summary.assign(status=(runaway.dims, status, STATUS.attrs))
 
 
