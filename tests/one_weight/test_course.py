@@ -37,6 +37,24 @@ def test_relaxes_to_the_quadrature(algorithm):
         assert_allclose(*result[name].values, rtol=1e-5, atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("nu", "schedule"),
+    [(1e-3, {"ramp": 10}), (2, {"ramp": 0.5}), (1e-2, {"table": ((0, 1), (1, 1), (1, 0.3))})],
+)
+def test_the_end_of_a_schedule_is_the_limit_of_long_times(nu, schedule):
+    late, end = (tl.single_weight(formula("z < 0.3"), nu, t, **schedule) for t in (50, math.inf))
+    assert late.status == end.status == "ok"
+    for name in [*OUTPUTS, "entropy_production"]:
+        assert_allclose(end[name], late[name], rtol=1e-4)
+
+
+def test_a_ramp_may_end_in_an_equilibrium_beyond_the_grid():
+    tau = 0.01
+    result = tl.single_weight("hebbian", [8, 300], ramp=tau)
+    assert (result.status == "ok").all()
+    assert_allclose(result.heat, result.nu**2 * (tau + math.expm1(-tau)) / tau**2, rtol=1e-5)
+
+
 def test_hebbian_ramp_has_the_exact_heat_and_approaches_efficiency_one():
     tau = np.array([0.1, 10, 1e6])
     result = tl.single_weight("hebbian", 4, ramp=tau)
@@ -107,6 +125,7 @@ def test_an_unconfined_weight_spreads_as_it_must():
 
 def test_a_result_lost_in_rounding_is_flagged():
     assert tl.single_weight("hebbian", 1e-8, 1).status == "unresolved"
+    assert tl.single_weight("hebbian", 1e-8, ramp=1).status == "unresolved"
 
 
 @pytest.mark.parametrize(("algorithm", "ramp"), [("hebbian", 0), ("perceptron", 0), ("adatron", 0.5)])

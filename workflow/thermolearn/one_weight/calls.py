@@ -111,12 +111,20 @@ def _cell(
     if well.singular:
         rows = [{"status": "singular"}] * t.size
     else:
-        # Once the rate is constant, the rest of the way to t = inf needs no equation of motion.
-        settled = schedule.settles_at if t[-1] == math.inf else 0.0
-        times = np.union1d(t[t < math.inf], [settled] if settled else [])
-        states = _states(well, nu, schedule, times) if times.size else {}
+        times = t[t < math.inf]
+        states: dict[float, dict[str, Any]] = {}
         if t[-1] == math.inf:
-            states[math.inf] = _relaxed(well, nu * schedule(settled), states[settled] if settled else None)
+            final = nu * schedule(schedule.settles_at)
+            if not well.confines(final):
+                states[math.inf] = {"status": "unconfined"}
+            elif schedule.settles_at:
+                times = np.union1d(t, [schedule.settles_at])
+            else:
+                states[math.inf] = (
+                    equilibrium(well, final)._asdict() | dict.fromkeys(_RATES, 0.0) | {"status": "ok"}
+                )
+        if times.size:
+            states |= _states(well, nu, schedule, times)
         rows = [states[time] for time in t]
     values = {name: np.array([row.get(name, math.nan) for row in rows]) for name in (*VARIABLES, "margin")}
     margin = values.pop("margin")
@@ -136,15 +144,3 @@ def _states(well: Potential, nu: float, schedule: Schedule, t: np.ndarray) -> di
         else:
             states[time] = (state if course.resolved[i] else {}) | {"status": "unconfined"}
     return states
-
-
-def _relaxed(well: Potential, nu: float, settled: dict[str, Any] | None) -> dict[str, Any]:
-    """The equilibrium at the final rate, after a quench or from the state in which the rate settled."""
-    if not well.confines(nu):
-        return {"status": "unconfined"}
-    final = equilibrium(well, nu)._asdict() | dict.fromkeys(_RATES, 0.0)
-    if settled is None:
-        return final | {"status": "ok"}
-    heat = settled["heat"] + settled["energy"] - final["energy"]
-    production = final["entropy_change"] - final["weight_information"] + heat
-    return final | {"heat": heat, "entropy_production": production, "status": settled["status"]}

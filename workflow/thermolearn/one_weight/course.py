@@ -30,7 +30,7 @@ def follow(
     """Richardson's extrapolation from the last two grids; the two before them give its uncertainty."""
     reach, limit = 9.0, min(_MAX_REACH, potential.edges[-1])
     while True:
-        edges = _coarse_edges(potential, nu, schedule, t[-1], reach)
+        edges = _coarse_edges(potential, nu, schedule, t[t < np.inf][-1], reach)
         coarse = solve(Chain(potential, edges), nu, schedule, t, keep_densities)
         if not coarse.leaked or reach == limit:
             break

@@ -13,13 +13,12 @@ _SIDES = np.array([1.0, -1.0])[:, None, None]
 
 
 class Equilibrium(NamedTuple):
-    """`margin` is 1 − 2ε. The last three belong to a quench from the initial state."""
+    """`margin` is 1 − 2ε. The last two belong to a quench from the initial state."""
 
     error: float
     margin: float
     weight_information: float
     entropy_change: float
-    energy: float
     heat: float
     entropy_production: float
 
@@ -38,11 +37,25 @@ def resolving(
     return edges
 
 
+def _panels(potential: Potential, nu: float) -> np.ndarray:
+    return resolving(potential.edges, lambda z: z * z / 2 + nu * potential.U(z), 3, DEPTH)
+
+
+def _rule(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return points(edges[:-1], edges[1:]).ravel(), np.outer(np.diff(edges), WEIGHTS).ravel()
+
+
+def log_tails(potential: Potential, nu: float, reach: float) -> float:
+    """ln ∫exp(−V) dz over |z| > reach."""
+    edges = _panels(potential, nu)
+    z, dz = _rule(np.append(reach, edges[edges > reach]))
+    V = z * z / 2 + nu * potential.U(np.array([z, -z]))
+    return np.logaddexp.reduce((np.log(dz) - V).ravel())
+
+
 def equilibrium(potential: Potential, nu: float) -> Equilibrium:
     """All integrals run over |z|, with the two signs in two rows, since p(w) is their mixture."""
-    edges = resolving(potential.edges, lambda z: z * z / 2 + nu * potential.U(z), 3, DEPTH)
-    z = points(edges[:-1], edges[1:]).ravel()
-    dz = np.outer(np.diff(edges), WEIGHTS).ravel()
+    z, dz = _rule(_panels(potential, nu))
     learning = nu * potential.U(np.array([z, -z]))
     V = z * z / 2 + learning
     floor = V.min()
@@ -63,7 +76,6 @@ def equilibrium(potential: Potential, nu: float) -> Equilibrium:
         margin=either @ evidence,
         weight_information=weight_information,
         entropy_change=entropy_given_T + weight_information if nu else 0.0,
-        energy=floor + above_floor,
         heat=0.5 + work - floor - above_floor if nu else 0.0,  # eq. (20)
         entropy_production=_divergence(initial, work - learning[:, near], work - floor + log_Z),
     )

@@ -13,10 +13,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import polynomial
 from scipy.integrate import LSODA, DenseOutput
-from scipy.special import entr, exprel
+from scipy.special import entr, exprel, logsumexp
 
 from thermolearn.model.information import label_information
 from thermolearn.model.schedule import Schedule
+from thermolearn.one_weight.equilibrium import equilibrium, log_tails
 from thermolearn.one_weight.potential import Potential
 
 _TOLERANCE = {"rtol": 1e-8, "atol": 1e-14}
@@ -46,7 +47,7 @@ class Chain:
     def __init__(self, potential: Potential, edges: np.ndarray) -> None:
         faces = np.concatenate([-edges[:0:-1], edges])
         self.z, self.width = (faces[1:] + faces[:-1]) / 2, np.diff(faces)
-        self.U = potential.U(self.z)
+        self.U, self._potential, self._reach = potential.U(self.z), potential, edges[-1]
         self._rises = np.diff(self.z**2 / 2), np.diff(self.U)
         self._conductances = 1 / (np.diff(self.z) * self.width[:-1]), 1 / (np.diff(self.z) * self.width[1:])
         self.rates = lru_cache(1)(self._rates)
@@ -96,24 +97,44 @@ class Chain:
             "entropy_change": self.entropy(mixture) - self.entropy(self.initial),
             "heat": heat,
             "entropy_production": self.entropy(p) - self.entropy(self.initial) + heat,
-            "energy": p @ (self.z**2 / 2 + nu * self.U),
             "entropy_rate": -j @ mixed_slope,
             "heat_rate": -j @ rise,  # eq. (53)
             "information_flow": j @ (slope - mixed_slope),  # eq. (55)
             "entropy_production_rate": -j @ (slope + rise),
         }
 
+    def relaxed(self, p: np.ndarray, nu: float, production: float) -> dict[str, float]:
+        """The equilibrium that p reaches at a constant rate, which adds D[p‖p_eq] to the `production` so far.
+
+        p_eq is the chain's own, or the grid's error would swamp a small cost. Only the part of its norm
+        that lies beyond the grid comes from quadrature.
+        """
+        log_mass = np.log(self.width) - self.z**2 / 2 - nu * self.U
+        log_mass -= np.logaddexp(logsumexp(log_mass), log_tails(self._potential, nu, self._reach))
+        p = np.maximum(p, 0)
+        production += (-entr(p).sum() - p @ log_mass) / p.sum() - np.log(p.sum())
+        final = equilibrium(self._potential, nu)
+        heat = production + final.weight_information - final.entropy_change
+        return final._asdict() | {"heat": heat, "entropy_production": production}
+
 
 def solve(chain: Chain, nu: float, schedule: Schedule, t: np.ndarray, keep_densities: bool) -> Solution:
-    """Follow the chain from equilibrium through the sorted times `t`."""
+    """Follow the chain from equilibrium through the sorted times `t`.
+
+    If they end with inf, they must include the time at which the schedule settles.
+    """
     names = chain.measure(chain.initial, 0.0, 0.0)
     values = {name: np.full(t.size, np.nan) for name in names}
     densities, leaked = [], False
-    for i, (p, learning_heat) in enumerate(_states(chain, nu, schedule, t)):
+    for i, (p, learning_heat) in enumerate(_states(chain, nu, schedule, t[t < np.inf])):
         if leaked := max(p[0], p[-1]) > _LEAK:
             break
         for name, value in chain.measure(p, nu * schedule(t[i]), learning_heat).items():
             values[name][i] = value
+        if t[-1] == np.inf and t[i] == schedule.settles_at:
+            final = chain.relaxed(p, nu * schedule(t[i]), values["entropy_production"][i])
+            for name in names:
+                values[name][-1] = final.get(name, 0.0)  # the rates vanish
         if keep_densities:
             densities.append(p / chain.width)
     return Solution(values, chain.z, densities, leaked)
