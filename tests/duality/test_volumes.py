@@ -11,6 +11,7 @@ import thermolearn as tl
 from thermolearn import duality
 from thermolearn.duality import analysis, ensembles, transmission
 from thermolearn.duality.best_couplings import information_and_gradient
+from thermolearn.duality.separation import widest, widest_plane
 
 GOLDEN = (1 + 5**0.5) / 2
 SOLIDS = {
@@ -177,12 +178,32 @@ def test_patterns_far_from_the_origin_avoid_the_bias_of_propagation(rng):
     assert duality.log_volume(patterns, np.ones(100)).bits < math.log2(share) - 0.3
 
 
+@pytest.mark.parametrize(("labels", "margin"), [([0, 0, 1, 1], 1), ([1, 0, 0, 0], 0.5), ([1] * 4, math.inf)])
+def test_the_margin_with_a_threshold_is_a_distance(labels, margin):
+    found = duality.analyse([[100], [101], [103], [104]], labels, "learnable")
+    assert found.margin == pytest.approx(margin)
+    assert (found.stability.min("pattern") <= found.margin + 1e-9).all()
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("n", [1, 2, 5, 40])
+def test_the_widest_plane_lies_halfway_between_the_classes(rng, n, scale):
+    for _ in range(10):
+        patterns = scale * (rng.normal(size=(30, n)) * np.geomspace(1, 100, n) + 1000)
+        height = patterns @ rng.normal(size=n)
+        labels = np.where(height > np.quantile(height, rng.uniform(0.05, 0.95)), 1, -1)
+        gaps = (patterns[labels > 0, None] - patterns[labels < 0]).reshape(-1, n)
+        *J, theta = widest_plane(patterns, labels)
+        margin = (labels * (patterns @ J - theta)).min() / np.linalg.norm(J)
+        assert margin == pytest.approx((gaps @ widest(gaps)).min() / 2, rel=1e-6)
+
+
 def test_logic_gates():
     corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
     both = duality.analyse(corners, [0, 0, 0, 1], "learnable")
     assert (both.domain_count, both.separable) == (14, 1)
     assert both.couplings.sel(decoder="max_margin").values == pytest.approx(np.array([2, 2, 3]) / 17**0.5)
-    assert both.margin.item() == pytest.approx(17**-0.5)
+    assert both.margin.item() == pytest.approx(8**-0.5)
     assert both.training_error.sel(decoder="perceptron") == 0
     either = duality.analyse(corners, [0, 1, 1, 0], "learnable")
     assert (either.separable, either.log_volume) == (0, -math.inf)

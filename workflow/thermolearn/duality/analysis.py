@@ -21,7 +21,7 @@ from thermolearn.duality.geometry import (
 )
 from thermolearn.duality.parameters import DECODER, DRAWS, MAX_AUDIT_P, OWN_THRESHOLD, SEED
 from thermolearn.duality.results import LN2, described, estimate, with_errors
-from thermolearn.duality.separation import interior
+from thermolearn.duality.separation import interior, widest_plane
 from thermolearn.duality.volumes import log_volume, surprise
 from thermolearn.model.keys import stream
 from thermolearn.model.parameter import flag
@@ -43,10 +43,14 @@ VARIABLES = {
     "volume": Variable("exact volume P of each domain", dims=("domain",)),
     "information_method": Variable("how the information was found"),
     "separable": Variable("1 if couplings exist that give every label"),
-    "margin": Variable("largest margin: the least of σ·J·ξ for unit J, in the patterns' units"),
+    "margin": Variable(
+        "largest margin: distance from the plane to the nearest pattern, in the patterns' units"
+    ),
     "volume_method": Variable("how the volume was found"),
     "couplings": Variable("decoded unit vector; NaN if the decoder found none", dims=("decoder", "coupling")),
-    "stability": Variable("σ·J·ξ for the decoded couplings", dims=("decoder", "pattern")),
+    "stability": Variable(
+        "signed distance σ·(J·ξ − θ)/|J| from the decoded plane", dims=("decoder", "pattern")
+    ),
     "training_error": Variable("share of the labels that the decoded couplings miss", dims=("decoder",)),
     **with_errors(
         information=Variable("information I about isotropic inputs", "bit"),
@@ -113,13 +117,16 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
     return {**estimate("information", gains), "information_method": method}
 
 
-def _supervised(patterns: np.ndarray, labels: np.ndarray, seed: int) -> dict[str, Any]:
+def _supervised(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed: int) -> dict[str, Any]:
     rows = constraints(patterns, labels)
     separable = rows is not None and (not len(rows) or interior(rows) is not None)
     signed = patterns * labels[:, None]
     couplings = np.full((len(DECODER.choices), patterns.shape[1]), math.nan)
     for i, decoder in enumerate(DECODER.choices):
-        if patterns.any() and (separable or decoder == "hebb"):
+        if learnable and separable and decoder == "max_margin":
+            plane = widest_plane(patterns[:, :-1], labels)
+            couplings[i] = math.nan if plane is None else plane
+        elif patterns.any() and (separable or decoder == "hebb"):
             couplings[i] = decoded(signed[patterns.any(axis=1)], decoder)
     volume = log_volume(patterns, labels)
     affordable = len(patterns) <= MAX_AUDIT_P and -volume.bits * len(patterns) <= MAX_AUDIT_WORK
@@ -127,6 +134,9 @@ def _supervised(patterns: np.ndarray, labels: np.ndarray, seed: int) -> dict[str
         sampled = log_volume(patterns, labels, "monte_carlo", seed)
         volume = volume if math.isnan(sampled.bits) else sampled
     stability = couplings @ signed.T
+    if learnable:
+        with np.errstate(divide="ignore"):  # J = 0 puts the plane at infinity
+            stability /= np.hypot.reduce(np.abs(couplings[:, :-1]), axis=1, keepdims=True)
     return {
         "separable": np.int8(separable),
         "margin": stability[DECODER.choices.index("max_margin")].min(),
@@ -159,7 +169,9 @@ def _analysed(
             "redundancy_se": values["information_se"],
             "outputs": outputs,
         }
-    return values if labels is None else values | _supervised(patterns, labels, seed)
+    return (
+        values if labels is None else values | _supervised(patterns, labels, threshold == "learnable", seed)
+    )
 
 
 def name_decoders(table: xr.Dataset) -> xr.Dataset:
@@ -179,6 +191,7 @@ def analyse(
     """The domains and information of a (p, N) array; with labels, separability, margin, volume and couplings.
 
     A "learnable" threshold θ becomes one more coupling, the last, on a constant input of −1.
+    `margin` and `stability` stay distances among the patterns: θ is not in their norm.
     `list_domains=False` skips the enumeration. `draws` inputs are used where the information of
     many domains is estimated from their volumes.
     """

@@ -29,3 +29,25 @@ def interior(rows: np.ndarray) -> np.ndarray | None:
     balanced, back, _ = whitened(rows)
     couplings = widest(balanced)
     return None if couplings is None else unit(back @ couplings)
+
+
+def widest_plane(patterns: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """The unit vector (J, θ) of the plane J·ξ = θ that separates the labels at the greatest distance.
+
+    `widest` counts θ in the norm, which is harmless if the plane passes through the origin. So the origin
+    moves onto each plane found; a large constant input makes θ cheap, and a few moves enough.
+    """
+    if (labels == labels[0]).all():  # the plane at infinity
+        return np.append(np.zeros(patterns.shape[1]), -labels[0])
+    origin = (patterns[labels > 0].mean(axis=0) + patterns[labels < 0].mean(axis=0)) / 2
+    size = np.abs(patterns - origin).max()
+    constant = 10 * np.linalg.norm((patterns - origin) / size, axis=1).max()
+    for _ in range(10):
+        lifted = np.column_stack([(patterns - origin) / size, np.full(len(patterns), -constant)])
+        if (found := widest(lifted * labels[:, None])) is None:
+            return None
+        found /= np.linalg.norm(found[:-1])
+        origin = origin + size * constant * found[-1] * found[:-1]
+        if abs(found[-1]) < 1e-7:
+            return unit(np.append(found[:-1], found[:-1] @ origin))
+    return None
