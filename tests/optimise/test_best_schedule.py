@@ -18,7 +18,7 @@ CLEAN = (0.0, 0.0, 0.0)
 
 def ingredients(name, k, top):
     algorithm = resolve(name)
-    return lesson_of(algorithm), k, steady_states(algorithm, algorithm.key, CLEAN, k, top)
+    return lesson_of(algorithm), k, steady_states(algorithm, CLEAN, k, top)
 
 
 @pytest.fixture(scope="module")

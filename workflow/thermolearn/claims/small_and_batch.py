@@ -128,6 +128,7 @@ def force_follows_sign(table: xr.Dataset) -> Finding:
     "batch/summary",
 )
 def batch_bound(table: xr.Dataset) -> Finding:
+    need(table.k.min() * table.t.max() >= 1 and table.nu.min() > 0, "learning up to a time of 1/k")
     last = named(table).isel(t=-1)
     values = last.efficiency.values
     value, error = (
