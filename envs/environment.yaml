@@ -16,6 +16,5 @@ dependencies:
   - pyyaml >=6
   - scipy >=1.15
   - seaborn-base >=0.13
-  - threadpoolctl >=3.5
   - tqdm >=4.66
   - xarray >=2025.1

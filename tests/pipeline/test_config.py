@@ -109,14 +109,14 @@ BOMB = "a0: &a0 [1,1,1,1,1,1,1,1,1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' *
         ("studies:", "results: 'out{x}'\nstudies:", "has a brace"),
         ("hebbian", "{name: '=1+1', formula: z}", "spreadsheet"),
         ("hebbian", "{name: m, formula: 'z < k', parameters: {k: 1}}", "'k' has the name of a dimension"),
-        ("    k:", "    figures: [final_eror]\n    k:", "Did you mean 'final_error'"),
+        ("    k:", "    figures: [final_eror]\n    k:", "no 'final_eror'. Choose from: final_error"),
     ],
     ids=lambda value: value[:20],
 )
 def test_mistakes_are_named(load, old, new, words):
     with pytest.raises(InputError, match=words) as caught:
         load(CLEAN.replace(old, new))
-    assert len(str(caught.value)) < 300
+    assert len(str(caught.value)) < 330
 
 
 def test_a_file_with_studies_replaces_the_defaults_and_one_without_keeps_them(load):
@@ -131,7 +131,7 @@ def test_nested_overrides_merge_but_a_whole_range_inherits_nothing():
 
     assert fig6({"points": "3"}).nu == (0.01, 1, 100)
     assert fig6({"from": "1", "to": "3", "points": "3"}).nu == (1, 2, 3)
-    assert len(fig6(["1e-3"]).k) == 65
+    assert len(fig6(["1e-3", "1"]).k) == 65
 
 
 @given(st.floats(1e-6, 1), st.floats(2, 1e6), st.integers(2, 70), st.sampled_from(["linear", "log"]))

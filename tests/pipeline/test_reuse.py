@@ -147,12 +147,14 @@ def test_edits_to_the_code(tmp_path):
 
 def test_a_stage_with_other_axes_gets_the_same_reuse(tmp_path):
     project = Project(tmp_path, snakefile="tests/pipeline/toy/Snakefile")
+    project.environment |= {"OPENBLAS_NUM_THREADS": "8", "THERMOLEARN_THREADS": "8"}
     study = {"kind": "pendulum", "length": [1, 2]}
     assert project.run({"a": study}) == {"period": 2}
     assert project.run({"a": study | {"planet": ["mars", "earth"], "length": [2, 1, 3]}, "b": study}) == {
         "period": 4
     }
     table = project.table("a", "period")
+    assert table.threads == "1 1"  # a job keeps to its declared thread, and so does BLAS
     gravity = xr.DataArray([9.81, 3.71], {"planet": ["earth", "mars"]})
     expected = table.swings * 2 * np.pi * np.sqrt(table.length / gravity)
     xr.testing.assert_allclose(table.duration, expected.transpose("planet", "length", "swings"))

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 
 from thermolearn.model.parameter import Choice, Parameter
@@ -8,11 +10,12 @@ GRAVITY = {"earth": 9.81, "mars": 3.71}
 
 
 def period(planet, length, swings):
-    from thermolearn.model.sweep import Variable, sweep
+    from thermolearn.model.sweep import Variable, sweep, thread_count
 
     def cell(planet, length, swings):
         return {"duration": swings * 2 * np.pi * np.sqrt(length / GRAVITY[planet]), "where": planet}
 
     variables = {"duration": Variable("duration", "s"), "where": Variable("planet")}
     along = Parameter("swings", "swings"), swings
-    return sweep(cell, {PLANET: planet, LENGTH: length}, variables, along=along)
+    result = sweep(cell, {PLANET: planet, LENGTH: length}, variables, along=along)
+    return result.assign_attrs(threads=f"{thread_count()} {os.environ['OPENBLAS_NUM_THREADS']}")

@@ -70,5 +70,8 @@ class Study(Section):
         for key, names, known in (("figures", chosen, fitting), ("reproduces", self.reproduces, chosen)):
             for name in names:
                 if name not in known:
-                    raise InputError(f"{key}: this study draws no {shown(name)}. {suggestion(name, known)}")
+                    raise InputError(
+                        f"{key}: with these keys and axes the study draws no {shown(name)}. "
+                        f"Choose from: {', '.join(known) or 'none'}."
+                    )
         return [fitting[name] for name in chosen]
