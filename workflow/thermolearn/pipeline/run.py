@@ -164,12 +164,16 @@ class Run:
             return self._specs[name]
         return Spec.parse(self.layout.spec(name).read_text())
 
-    def shard_inputs(self, stage: Stage) -> list[Any]:
+    def shard_inputs(self, stage: Stage) -> Callable[[Any], list[Any]]:
         """Ancient, since a shard is defined by its name and not by dates; but a forced stage passes on."""
-        inputs = [ancient(str(self.layout.spec("{shard}")))]
-        if stage.upstream:
-            path, dag = str(self.layout.shard(stage.upstream, "{shard}")), self.workflow.dag_settings
-            inputs.append(path if dag and dag.forcerun else ancient(path))
+
+        def inputs(wildcards: Any) -> list[Any]:
+            files = [ancient(str(self.layout.spec(wildcards.shard)))]
+            if stage.upstream:
+                path = str(self.layout.shard(stage.upstream, wildcards.shard))
+                files.append(path if self.workflow.dag_settings.forcerun else ancient(path))
+            return files
+
         return inputs
 
     def shard_outputs(self, stage: Stage) -> dict[str, str]:
