@@ -94,6 +94,8 @@ BOMB = "a0: &a0 [1,1,1,1,1,1,1,1,1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' *
         ("[2]", "[" * 20 + "]" * 20, "nested more than"),
         ("[2]", "[2", "line 6"),
         ("studies:", BOMB + "studies:", "aliases"),
+        ("  a:\n", "  a:\n    seed:\u00a01\n", "line 3 has a no-break space"),
+        ("studies:", "```yaml\nstudies:", "line 1 starts with '```'"),
         ("    nu", "\tnu", "line 5 has a tab"),
         ("    nu: [2]\n", "", r"studies\.a\.nu is missing"),
         ("    t: [0, 1]\n", "", "simulate needs t"),

@@ -65,6 +65,13 @@ def _explain(text: str, error: yaml.YAMLError) -> str:
     line = "".join(text.splitlines()[mark.line : mark.line + 1])
     if "\t" in line:
         return f"line {mark.line + 1} has a tab. YAML is indented with spaces: replace it."
+    for number, earlier in enumerate(text.splitlines()[: mark.line + 1], 1):
+        if "\N{NO-BREAK SPACE}" in earlier:
+            return f"line {number} has a no-break space, as text pasted from a page may. Type a plain one."
+        if earlier.lstrip().startswith(("```", "//")):
+            return (
+                f"line {number} starts with {earlier.lstrip()[:3]!r}, which is not YAML or JSON. Remove it."
+            )
     problem = getattr(error, "problem", "")
     return f"line {mark.line + 1}, {shown(line.strip())}: {problem}. Check indentation, brackets and quotes."
 
