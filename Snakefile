@@ -2,22 +2,31 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
+from thermolearn.pipeline.environment import CONDA_FILE, JOB
 from thermolearn.pipeline.run import Run
+from thermolearn.pipeline.shard_rules import ShardFiles, ShardJobs
+from thermolearn.pipeline.study_rules import StudyJobs
 
-# config/config.yaml holds the defaults; a --configfile that has `studies` builds only those.
-this = Run(workflow, config)
+# config/config.yaml holds the default studies; a --configfile that has `studies` builds only those.
+this_run = Run(workflow, config)
+store = ShardFiles(this_run)  # the paths of a shard: a block of cells that one job computes
+job = ShardJobs(this_run)  # that job's command, memory and time
+studies = StudyJobs(this_run)  # each study's tables and figures, and the report
 
 
 report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/cells.smk"
-include: "workflow/rules/studies.smk"
+include: "workflow/rules/online.smk"  # simulation, steady state, excess heat and time course
+include: "workflow/rules/models.smk"  # the stages of the other models
+include: "workflow/rules/tables.smk"  # a study's cells, gathered into netCDF and CSV
+include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/bookkeeping.smk"  # the small files that tell a job what to do
 
 
 rule all:
     default_target: True
     input:
-        this.targets,
+        studies.targets,
     localrule: True

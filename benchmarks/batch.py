@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import thermolearn as tl
-from thermolearn.batch.parameters import megabytes
+from thermolearn.models.batch.parameters import megabytes
 
 N, ALPHA, DT, STEPS = 1000, 5, 0.01, 1000
 

@@ -18,10 +18,10 @@ import numpy as np
 from scipy.optimize import linprog
 
 from thermolearn import duality
-from thermolearn.duality.arrangement import by_splitting
-from thermolearn.duality.geometry import unit
-from thermolearn.duality.resources import domain_weights
-from thermolearn.duality.separation import widest
+from thermolearn.models.dual_perceptron.science.arrangement import by_splitting
+from thermolearn.models.dual_perceptron.science.geometry import unit
+from thermolearn.models.dual_perceptron.science.resources import domain_weights
+from thermolearn.models.dual_perceptron.science.separation import widest
 
 
 def seconds(call: Callable[[], Any], rounds: int = 3) -> float:

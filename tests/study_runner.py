@@ -7,31 +7,32 @@ from thermolearn.pipeline import config, jobs, netcdf
 from thermolearn.pipeline.files import write_text
 from thermolearn.pipeline.layout import Layout
 from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.records import Table, load
 from thermolearn.pipeline.requests import gather_request
+from thermolearn.study.records import load
 
 
-def build(order, folder, name="study"):
+def build(study, folder, name="study"):
     """The study's tables by name, and the plan that made them."""
-    layout, tables = Layout(folder), [table for table in order.tables if isinstance(table, Table)]
+    layout, tables = Layout(folder), study.tables_of_cells
     plan = Plan(layout, tables)
     jobs.compute_here(plan)
-    request = gather_request(layout, name, order)
+    request = gather_request(layout, name, study)
     write_text(Path(request.path), request.text)
     jobs.fulfil(Path(request.path), sorted({path for table in tables for path in plan.shards(table)}))
-    return {table.name: netcdf.read(request.folder / f"{table.name}.nc") for table in order.tables}, plan
+    return {table.name: netcdf.read(request.folder / f"{table.name}.nc") for table in study.tables}, plan
 
 
-def order_of(study):
-    return config.check({"studies": {"study": study}}).studies["study"]
+def study_of(keys):
+    return config.check({"studies": {"study": keys}}).studies["study"]
 
 
-def draw_all(study):
-    order = order_of(study)
+def draw_all(keys):
+    study = study_of(keys)
     with tempfile.TemporaryDirectory() as folder:
-        tables, _ = build(order, Path(folder))
+        tables, _ = build(study, Path(folder))
     drawn = {
-        f.name: load(f.function)(*(tables[name] for name in f.tables), **f.options) for f in order.figures
+        f.name: load(f.function)(*(tables[name] for name in f.tables), **f.options)
+        for f in study.chosen_figures
     }
     for figure in drawn.values():
         figure.draw_without_rendering()

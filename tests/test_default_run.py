@@ -5,12 +5,13 @@ import csv
 import pytest
 
 from browser import opened
-from claims.wrong_data import WRONG
-from thermolearn.claims.table import CLAIMS
-from thermolearn.claims.verdicts import judge
 from thermolearn.pipeline import config
+from thermolearn.pipeline.registry import claim_modules
+from thermolearn.study.claims import claims_in, judge
 from workflow_runner import Project
+from wrong_data import WRONG
 
+CLAIMS = claims_in(claim_modules())
 SMALLER = (
     "studies={finite_size: {simulate: {n: [100, 300, 1000, 3000, 10000]}},"
     " fig6: {k: {points: 17}, nu: {points: 33}}}"
@@ -47,14 +48,14 @@ def test_the_default_run(tmp_path):
 
         assert judge(claim, spoilt)["verdict"] not in (verdicts[claim.name], "not tested"), claim.name
 
-    orders = config.load().studies
-    for study, order in orders.items():
-        for table in order.tables:
-            for name, variable in project.table(study, table.name).variables.items():
-                assert {"long_name", "units"} <= set(variable.attrs), (study, table.name, name)
+    studies = config.load().studies
+    for name, study in studies.items():
+        for table in study.tables:
+            for key, variable in project.table(name, table.name).variables.items():
+                assert {"long_name", "units"} <= set(variable.attrs), (name, table.name, key)
 
     assert project.run(None, "--config", SMALLER) == {}
     assert "Nothing to be done" in project.output
     with opened(project.results / "report.html", 375) as page:
-        assert page.locator("figure").count() == sum(len(order.figures) for order in orders.values())
+        assert page.locator("figure").count() == sum(len(study.chosen_figures) for study in studies.values())
         assert page.evaluate("document.documentElement.scrollWidth") <= 375

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 import thermolearn as tl
+from thermolearn.models.online.theory.outputs import VARIABLES
 from thermolearn.pipeline import config, config_file, reference
-from thermolearn.theory.outputs import VARIABLES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from thermolearn.pipeline import config, config_file
-from thermolearn.pipeline.view import spaced
+from thermolearn.study.view import spaced
 from workflow_runner import ROOT, Project
 
 FOLDER = ROOT / "config/examples"
@@ -37,8 +37,8 @@ def small_studies():
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_is_valid_and_says_how_to_run_it(path):
     assert f"--configfile config/examples/{path.name}" in path.read_text(encoding="utf-8")
-    for order in config.load([path]).studies.values():
-        assert order.figures and order.study.description
+    for study in config.load([path]).studies.values():
+        assert study.chosen_figures and study.description
 
 
 def test_the_examples_can_share_a_results_folder():
@@ -50,9 +50,9 @@ def test_the_examples_can_share_a_results_folder():
 def test_the_examples_run_with_their_figures(tmp_path):
     project, studies = Project(tmp_path), small_studies()
     project.run(studies, cores=2)
-    for name, order in config.check({"studies": studies}).studies.items():
-        tables = {table.name: project.table(name, table.name) for table in order.tables}
-        for figure in order.figures:
+    for name, study in config.check({"studies": studies}).studies.items():
+        tables = {table.name: project.table(name, table.name) for table in study.tables}
+        for figure in study.chosen_figures:
             for suffix in ("png", "pdf"):
                 assert (project.results / name / f"figures/{figure.name}.{suffix}").stat().st_size > 5000
         if (runs := tables.get("ensemble")) is not None and "error_theory" in runs:

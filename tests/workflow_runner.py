@@ -6,15 +6,13 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from pathlib import Path
 
 import netCDF4
 import xarray as xr
 import yaml
 
+from folders import ROOT
 from thermolearn.pipeline.spec import Spec
-
-ROOT = Path(__file__).parents[1]
 
 
 class Project:

@@ -8,7 +8,6 @@ from pathlib import Path
 import netCDF4
 import pytest
 
-from thermolearn.model.keys import canonical
 from thermolearn.pipeline import config, jobs
 from thermolearn.pipeline.files import claim, write_text
 from thermolearn.pipeline.layout import Layout, receipt_of
@@ -27,18 +26,13 @@ def build(file, gather=True, **rates):
     """Do what the rules do, without Snakemake's start-up. Returns the new shards."""
     before = shards()
     write(file, **rates)
-    for name, order in config.load([Path(file)]).studies.items():
-        plan, request = Plan(LAYOUT, order.tables), gather_request(LAYOUT, name, order)
+    for name, study in config.load([Path(file)]).studies.items():
+        plan, request = Plan(LAYOUT, study.tables), gather_request(LAYOUT, name, study)
         shutil.rmtree(Path(request.path).parent, ignore_errors=True)
         write_text(Path(request.path), request.text)
-        for use in plan.uses.values():
-            write_text(spec := LAYOUT.spec(use.spec.name), use.spec.text)
-            for stage in use.missing:
-                upstream = stage.upstream and LAYOUT.shard(stage.upstream, use.spec.name)
-                text = canonical([[link.function for link in stage.chain], stage.defaults])
-                jobs.compute(text, spec, upstream, LAYOUT.shard(stage, use.spec.name))
+        jobs.compute_here(plan)
         if gather:
-            jobs.fulfil(Path(request.path), [path for table in order.tables for path in plan.shards(table)])
+            jobs.fulfil(Path(request.path), [path for table in study.tables for path in plan.shards(table)])
     return shards() - before
 
 

@@ -1,6 +1,7 @@
 """What a job asks for, and which paths can reach a node."""
 
 import subprocess
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,23 +11,22 @@ from hypothesis import strategies as st
 from snakemake.cli import parse_config
 from snakemake_interface_executor_plugins.utils import format_cli_arg
 
-from thermolearn.model.errors import InputError
-from thermolearn.model.parameter import Parameter
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Parameter
 from thermolearn.pipeline import submission
 from thermolearn.pipeline.config_file import as_argument
-from thermolearn.pipeline.records import Stage
-from thermolearn.pipeline.resources import Resources
+from thermolearn.pipeline.host import Host
+from thermolearn.pipeline.resources import shard_group, shard_megabytes, shard_minutes
 from thermolearn.pipeline.spec import Spec
+from thermolearn.study.records import Stage
 
 STAGE = Stage("s", "m:f", (Parameter("n", "size"),), seconds=lambda n: n, megabytes=lambda n: 2 * n)
-SPECS = {"small": Spec({"n": [1, 2]}, {}), "large": Spec({"n": [1000, 2000]}, {})}
-RESOURCES = Resources(SPECS.__getitem__)
-SMALL, LARGE = SimpleNamespace(shard="small"), SimpleNamespace(shard="large")
+SMALL, LARGE = Spec({"n": [1, 2]}, {}), Spec({"n": [1000, 2000]}, {})
 SLURM = SimpleNamespace(pass_command_as_script=True)
 
 
 def test_resources_follow_the_shard_and_double_on_each_retry():
-    memory, minutes = RESOURCES.memory(STAGE), RESOURCES.minutes(STAGE)
+    memory, minutes = partial(shard_megabytes, STAGE), partial(shard_minutes, STAGE)
     assert memory(SMALL, 1) < 1000 < 4000 < memory(LARGE, 1) < 6000  # the largest cell, not the sum
     assert minutes(SMALL, 1) < 10 < 4 * 3000 / 60 < minutes(LARGE, 1)
     for request in (memory, minutes):
@@ -34,9 +34,9 @@ def test_resources_follow_the_shard_and_double_on_each_retry():
 
 
 def test_only_short_shards_share_a_submission():
-    assert [RESOURCES.group(STAGE)(shard) for shard in (SMALL, LARGE)] == ["short", None]
+    assert [shard_group(STAGE, shard) for shard in (SMALL, LARGE)] == ["short", None]
     quick = Stage("t", "m:g", STAGE.parameters, seconds=lambda: 0.1, upstream=STAGE)
-    assert [RESOURCES.group(quick)(shard) for shard in (SMALL, LARGE)] == ["short", None]
+    assert [shard_group(quick, shard) for shard in (SMALL, LARGE)] == ["short", None]
 
 
 def received(values):
@@ -51,8 +51,9 @@ def received(values):
 @given(st.text(" é'\"$\\-x", min_size=1, max_size=5))
 def test_a_results_path_arrives_unchanged_or_is_refused(name):
     config = SimpleNamespace(config_args=[as_argument("results", name)])
-    submission.quote_config(config)
-    submission.quote_config(config)  # as when two modules load the workflow
+    host = Host(SimpleNamespace(config_settings=config))
+    host.quote_config()
+    host.quote_config()  # as when two modules load the workflow
     assert parse_config(received(config.config_args)) == {"results": name}
     try:
         submission.check_paths(Path(name), Path("/home"), SLURM)

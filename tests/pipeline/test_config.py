@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thermolearn import InputError
-from thermolearn.model.online import K
-from thermolearn.model.parameter import Parameter
+from thermolearn.core.parameter import Parameter
+from thermolearn.learning.parameters import K
 from thermolearn.pipeline import config
-from thermolearn.pipeline.fields import read_axis
+from thermolearn.study.fields import read_axis
 from workflow_runner import Project
 
 CLEAN = """studies:
@@ -129,7 +129,7 @@ def test_a_file_with_studies_replaces_the_defaults_and_one_without_keeps_them(lo
 
 def test_nested_overrides_merge_but_a_whole_range_inherits_nothing():
     def fig6(nu):
-        return config.load((), {"studies": {"fig6": {"nu": nu}}}).studies["fig6"].study
+        return config.load((), {"studies": {"fig6": {"nu": nu}}}).studies["fig6"]
 
     assert fig6({"points": "3"}).nu == (0.01, 1, 100)
     assert fig6({"from": "1", "to": "3", "points": "3"}).nu == (1, 2, 3)

@@ -10,10 +10,9 @@ import xarray as xr
 import thermolearn as tl
 from thermolearn.pipeline import config, netcdf
 from thermolearn.pipeline.gather import gather
-from thermolearn.pipeline.kinds import stages
 from thermolearn.pipeline.layout import Layout
 from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.records import Table
+from thermolearn.pipeline.registry import stages
 from thermolearn.pipeline.requests import gather_request
 from thermolearn.pipeline.store import Shard
 
@@ -36,14 +35,14 @@ def test_its_files_open_and_hold_what_is_computed_today():
 @pytest.mark.parametrize("receipts", [True, False])
 def test_its_shards_are_adopted_and_gathered(tmp_path, receipts):
     """They are moved under today's fingerprints, as if the code had not changed."""
-    layout, order = Layout(tmp_path), config.load([STORE / "config.yaml"]).studies["study"]
+    layout, study = Layout(tmp_path), config.load([STORE / "config.yaml"]).studies["study"]
     for folder in STORE.glob("cells/*/*/"):
         ignore = None if receipts else shutil.ignore_patterns("*.json")
         shutil.copytree(folder, layout.folder(stages()[folder.name]), ignore=ignore)
-    tables = [table for table in order.tables if isinstance(table, Table)]
+    tables = study.tables_of_cells
     plan = Plan(layout, tables)
     assert {computed for _, computed in plan.counts().values()} == {0}
-    requested = json.loads(gather_request(layout, "study", order).text)["content"]["tables"]
+    requested = json.loads(gather_request(layout, "study", study).text)["content"]["tables"]
     for table, request in zip(tables, requested, strict=False):
         stored = netcdf.read(STORE / "study" / f"{table.name}.nc")
         xr.testing.assert_equal(gather(request, plan.shards(table))[list(stored)], stored)

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from thermolearn.models.online.stages import EXCESS_HEAT
 from thermolearn.pipeline import config, cutting
-from thermolearn.pipeline.kinds.online import EXCESS_HEAT
 from thermolearn.pipeline.layout import Layout
 from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.records import Table
 from thermolearn.pipeline.spec import Spec
+from thermolearn.study.records import Table
 
 
 @given(arrays(bool, array_shapes(max_dims=4, max_side=4)))
@@ -28,7 +28,7 @@ def test_studies_share_their_cells(tmp_path_factory, grids):
     plan = Plan(Layout(tmp_path_factory.getbasetemp() / "nothing"), tables)
     distinct = {(k, nu) for ks, nus in grids for k in ks for nu in nus}
     assert plan.counts()["excess_heat"] == (0, len(distinct))
-    assert [sum(plan.parts(table).values()) for table in tables] == [len(k) * len(nu) for k, nu in grids]
+    assert [plan.progress([table]).to_do for table in tables] == [len(k) * len(nu) for k, nu in grids]
 
 
 def test_a_specs_name_is_pinned_and_ignores_defaults():
@@ -41,9 +41,8 @@ def test_a_specs_name_is_pinned_and_ignores_defaults():
 
 
 def test_the_default_studies_can_keep_32_cores_busy(tmp_path):
-    orders = config.load().studies.values()
-    plan = Plan(Layout(tmp_path), [t for order in orders for t in order.tables if isinstance(t, Table)])
-    seconds = [use.seconds for use in plan.uses.values()]
+    plan = Plan(Layout(tmp_path), config.load().tables_of_cells)
+    seconds = [spec.seconds(stage) for stage, spec in plan.to_compute]
     assert 32 <= len(seconds) < 200
     assert max(seconds) < 30
     assert not list(tmp_path.iterdir())

@@ -116,30 +116,30 @@ def test_edits_to_the_code(tmp_path):
     project = Project(tmp_path, own_code=True)
     project.run({"a": TIMED | {"figures": ["final_error"]}})
 
-    project.edit("theory/motion.py", "import math\n", "import math  # A comment.\n")
-    project.edit("model/algorithm.py", "The name is only a label.", "Other words.")
-    rules = project.source / "workflow/rules/cells.smk"
+    project.edit("models/online/theory/motion.py", "import math\n", "import math  # A comment.\n")
+    project.edit("learning/algorithm.py", "The name is only a label.", "Other words.")
+    rules = project.source / "workflow/rules/online.smk"
     rules.write_text(rules.read_text().replace("| tee", "| tee -i"))
     for path in (*project.source.rglob("*"), project.config):
         os.utime(path)
     assert project.run() == {}
     assert "Nothing to be done" in project.output
 
-    project.edit("figures/style.py", '"lines.linewidth": 1.5', '"lines.linewidth": 3')
+    project.edit("plotting/style.py", '"lines.linewidth": 1.5', '"lines.linewidth": 3')
     picture = (project.results / "a/figures/final_error.png").read_bytes()
     assert project.run() == {}
     assert project.rules_run() == {"request", "figures_a", "claims_and_report", "all"}
     assert (project.results / "a/figures/final_error.png").read_bytes() != picture
 
     heat = project.table("a", "efficiency").excess_heat
-    project.edit("theory/heat.py", "(produced - v / 2)", "(produced - v)")
+    project.edit("models/online/theory/heat.py", "(produced - v / 2)", "(produced - v)")
     assert project.run() == {"excess_heat": 8, "time_course": 8}
     assert not project.table("a", "efficiency").excess_heat.equals(heat)
 
     # Compiled code in another file than its caller: Numba's own cache would miss this edit.
     shutil.rmtree(tmp_path / ".snakemake")
-    project.edit("theory/averages.py", "return signal, 0.0, 1.0", "return 0.0, 0.0, 1.0")
-    project.edit("model/algorithm.py", '"hebbian": "1"', '"hebbian": "0"')
+    project.edit("models/online/theory/averages.py", "return signal, 0.0, 1.0", "return 0.0, 0.0, 1.0")
+    project.edit("learning/algorithm.py", '"hebbian": "1"', '"hebbian": "0"')
     assert project.run() == everything(8, 16)
     assert (project.table("a", "efficiency").R.sel(algorithm="hebbian") == 0).all()
     assert abs(project.table("a", "simulation").heat.sel(algorithm="hebbian")).max() < 2

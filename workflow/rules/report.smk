@@ -1,20 +1,23 @@
 # One request, or none on a cluster node.
-for request in this.reports:
+for request in studies.to_report:
 
     rule claims_and_report:
         """Judge the papers' claims, and put everything on one page."""
         input:
             request=request.path,
-            results=this.reported(),
+            tables=studies.all_files(".nc"),
+            figures=studies.all_files(".png"),
         output:
-            report(str(request.folder / "claims.csv"), caption="../report/claims.rst", category="Claims"),
-            request.folder / "report.html",
+            claims=report(str(request.folder / "claims.csv"), "../report/claims.rst", category="Claims"),
+            page=request.folder / "report.html",
         log:
-            this.layout.log("claims_and_report"),
+            this_run.layout.log("claims_and_report"),
         localrule: True
         conda:
-            this.environment
+            CONDA_FILE
         resources:
-            mem_mb=this.request_memory(request),
+            mem_mb=studies.megabytes(request),
+        params:
+            job=JOB,
         shell:
-            'python -P "$THERMOLEARN_JOB" fulfil -- {input:q} 2>&1 | tee -- {log:q}'
+            "{params.job} report --request={input.request:q} 2>&1 | tee -- {log:q}"

@@ -10,17 +10,17 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Algorithm": "model.algorithm",
-    "InputError": "model.errors",
-    "steady_state": "theory.calls",
-    "time_course": "theory.calls",
-    "best_algorithm": "optimise.algorithm",
-    "best_schedule": "optimise.schedule",
-    "simulate": "simulation.online",
-    "simulate_gaussian": "simulation.online",
-    "simulate_batch": "batch.calls",
-    "mean_force": "simulation.force",
-    "single_weight": "one_weight.calls",
+    "Algorithm": "learning.algorithm",
+    "InputError": "core.errors",
+    "steady_state": "models.online.theory.calls",
+    "time_course": "models.online.theory.calls",
+    "best_algorithm": "models.optimal.science.algorithm",
+    "best_schedule": "models.optimal.science.schedule",
+    "simulate": "models.online.simulation.calls",
+    "simulate_gaussian": "models.online.simulation.calls",
+    "simulate_batch": "models.batch.science.calls",
+    "mean_force": "models.batch.science.force",
+    "single_weight": "models.single_weight.science.calls",
 }
 __all__ = [*_HOMES, "duality"]
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from thermolearn import __version__
-from thermolearn.model.errors import ThermolearnError
+from thermolearn.core.errors import ThermolearnError
 
 OWN_CONFIG = Path("config.yaml")
 _CONFIG_HELP = f"a YAML or JSON file; if left out, ./{OWN_CONFIG} or else the papers' studies"

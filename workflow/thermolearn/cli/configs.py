@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from thermolearn.cli import OWN_CONFIG
-from thermolearn.model.errors import InputError, shown
+from thermolearn.core.errors import InputError, shown
 from thermolearn.pipeline import config
 
 

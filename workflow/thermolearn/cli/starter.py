@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from thermolearn.model.errors import InputError
+from thermolearn.core.errors import InputError
 from thermolearn.pipeline.files import writing
 from thermolearn.pipeline.layout import workflow_folder
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from thermolearn.cli import configs
-from thermolearn.model.errors import InputError, StoreError
+from thermolearn.core.errors import InputError, StoreError
 from thermolearn.pipeline import maintenance
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import claim

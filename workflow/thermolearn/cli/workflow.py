@@ -10,7 +10,7 @@ import yaml
 from snakemake import cli as snakemake
 
 from thermolearn.cli import configs
-from thermolearn.model.errors import InputError, shown, suggestion
+from thermolearn.core.errors import InputError, shown, suggestion
 from thermolearn.pipeline.layout import workflow_folder
 
 _CONFIG_SUFFIXES = (".yaml", ".yml", ".json")

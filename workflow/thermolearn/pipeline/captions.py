@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from thermolearn.model.algorithm import Algorithm
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.study.scheduled import Scheduled
+from thermolearn.study.study import Section, Study
 
 _MOST_VALUES = 8
 
@@ -14,7 +15,7 @@ def parameters(section: Section) -> str:
     words = []
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
-        unused = value == field.default and (not value or name == "anneal_time")
+        unused = value == field.default and (not value or name in Scheduled.model_fields)
         if name not in Study.model_fields and not unused:
             words.append(f"{name}: {value_in_words(value)}")
     return "; ".join(words)

@@ -8,15 +8,15 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field, ValidationError
 
-from thermolearn.model.errors import InputError, shown, suggestion
-from thermolearn.model.online import SEED
-from thermolearn.model.parameter import check_size
+from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.core.keys import SEED
+from thermolearn.models import DEFAULT_KIND
 from thermolearn.pipeline import config_file
-from thermolearn.pipeline.fields import Checked, check_name, one
-from thermolearn.pipeline.kinds import kinds
 from thermolearn.pipeline.layout import RESERVED_NAMES, workflow_folder
-from thermolearn.pipeline.records import Derived, Figure, Table
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.pipeline.registry import kinds
+from thermolearn.study.fields import Checked, check_name, one
+from thermolearn.study.records import Table
+from thermolearn.study.study import Section, Study
 
 MAX_STUDIES = 200
 S = TypeVar("S", bound=Section)
@@ -50,19 +50,14 @@ class Top(Section):
 
 
 @dataclass(frozen=True)
-class Order:
-    """One study, with the tables and figures that it asks for."""
-
-    study: Study
-    tables: tuple[Table | Derived, ...]
-    figures: tuple[Figure, ...]
-
-
-@dataclass(frozen=True)
 class Config:
     results: str
     seed: int
-    studies: Mapping[str, Order]
+    studies: Mapping[str, Study]
+
+    @property
+    def tables_of_cells(self) -> list[Table]:
+        return [table for study in self.studies.values() for table in study.tables_of_cells]
 
 
 def merged(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,7 +79,7 @@ def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
     top = _validated(Top, written, "config", {})
     if not 0 < len(top.studies) <= MAX_STUDIES:
         raise InputError(f"config: studies has {len(top.studies)} entries. Give 1 to {MAX_STUDIES}.")
-    context = {"folders": [*reversed(folders), Path.cwd()]}
+    context = {"folders": [*reversed(folders), Path.cwd()], "seed": top.seed}
     taken = {name.casefold(): f"the pipeline's own {name!r}" for name in RESERVED_NAMES}
     studies = {}
     for name, keys in top.studies.items():
@@ -92,25 +87,22 @@ def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
             raise InputError(f"the study's name {name!r} collides with {other}. Rename it.")
         _check_pathvars("the study's name", name)
         taken[name.casefold()] = f"the study {name!r}"
-        studies[name] = _order(f"studies.{name}", keys, top.seed, context)
+        studies[name] = _study(f"studies.{name}", keys, context)
     return Config(top.results, top.seed, studies)
 
 
-def _order(place: str, keys: Any, seed: int, context: Mapping[str, Any]) -> Order:
+def _study(place: str, keys: Any, context: Mapping[str, Any]) -> Study:
     if not isinstance(keys, Mapping):
         raise InputError(f"{place} = {shown(keys)} has no keys. Indent them under it, such as 'k: 1'.")
-    known, kind = kinds(), str(keys.get("kind", "online")).lower()
+    known, kind = kinds(), str(keys.get("kind", DEFAULT_KIND)).lower()
     if kind not in known:
         raise InputError(f"{place}: kind = {shown(keys['kind'])} is unknown. {suggestion(kind, known)}")
     study = _validated(known[kind], {**keys, "kind": kind}, place, context)
     try:
-        order = Order(study, tuple(study.tables(seed)), tuple(study.chosen_figures()))
-        for table in order.tables:
-            if isinstance(table, Table):
-                check_size({p.name: len(axis.values) for p, axis in table.grid.items()}, table.length)
+        study.check_outputs()
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    return order
+    return study
 
 
 def _validated(model: type[S], keys: Any, place: str, context: Mapping[str, Any]) -> S:

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from thermolearn.model.errors import InputError, shown
+from thermolearn.core.errors import InputError, shown
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 12

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from thermolearn.pipeline.records import Stage
 from thermolearn.pipeline.spec import Spec
+from thermolearn.study.records import Stage
 
 # A job takes seconds to start, so a shard is worth several; larger grids get longer shards as well as more.
 MIN_SECONDS = 6.0

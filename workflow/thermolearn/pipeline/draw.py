@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from thermolearn.figures.style import save
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import writing
-from thermolearn.pipeline.records import load
+from thermolearn.plotting.style import save
+from thermolearn.study.records import load
 
 
 def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> None:

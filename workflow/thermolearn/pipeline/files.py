@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from thermolearn.model.errors import StoreError
+from thermolearn.core.errors import StoreError
 
 PARTIAL = ".partial"
 

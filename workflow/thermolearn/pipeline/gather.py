@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from thermolearn.model.errors import StoreError
-from thermolearn.model.keys import canonical
-from thermolearn.model.parameter import Axis, Parameter
-from thermolearn.model.sweep import labelled
+from thermolearn.core.errors import StoreError
+from thermolearn.core.keys import canonical
+from thermolearn.core.parameter import Axis, Parameter
+from thermolearn.core.sweep import labelled
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import replacing
-from thermolearn.pipeline.records import load
 from thermolearn.pipeline.spec import positions
 from thermolearn.pipeline.store import Shard
+from thermolearn.study.records import load
 
 
 def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> None:

@@ -1,4 +1,4 @@
-"""What the workflow's jobs run: `compute` makes a shard, and `fulfil` carries out a request."""
+"""What the workflow's jobs run: `compute` makes a shard; `gather`, `draw` and `report` fulfil a request."""
 
 import argparse
 import json
@@ -7,13 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from thermolearn.model.errors import StoreError, ThermolearnError
+from thermolearn.core.errors import StoreError, ThermolearnError
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import write_text
 from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.records import chain_fingerprint, load
 from thermolearn.pipeline.spec import Spec
 from thermolearn.pipeline.store import write_shard
+from thermolearn.study.records import chain_fingerprint, load
 
 
 def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) -> None:
@@ -42,12 +42,10 @@ def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) ->
 def compute_here(plan: Plan) -> None:
     """A plan's missing shards, one after another in this process; for tests and benchmarks."""
     layout = plan.layout
-    for use in plan.uses.values():
-        name = use.spec.name
-        for stage in use.missing:
-            write_text(layout.spec(name), use.spec.text)
-            upstream = layout.shard(stage.upstream, name) if stage.upstream else None
-            compute(stage.text, layout.spec(name), upstream, layout.shard(stage, name))
+    for stage, spec in plan.to_compute:
+        write_text(layout.spec(spec.name), spec.text)
+        upstream = layout.shard(stage.upstream, spec.name) if stage.upstream else None
+        compute(stage.text, layout.spec(spec.name), upstream, layout.shard(stage, spec.name))
 
 
 def fulfil(request_file: Path, inputs: list[Path]) -> None:
@@ -76,20 +74,32 @@ def _keep_only(outputs: list[str], folder: Path, requests: Path) -> None:
     write_text(record, "\n".join(outputs))
 
 
-def main() -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=("compute", "fulfil"))
-    parser.add_argument("--stage")
-    parser.add_argument("--threads", default="1")
-    parser.add_argument("files", type=Path, nargs="+", help="the job's inputs, then a shard's path")
-    arguments = parser.parse_intermixed_args()
+    parser.set_defaults(threads="1", inputs=[])
+    jobs = parser.add_subparsers(dest="job", required=True)
+    shard = jobs.add_parser("compute")
+    shard.add_argument("--stage", required=True, help="the stage's functions and defaults, as JSON")
+    shard.add_argument("--cells", type=Path, required=True, help="the list of the cells to compute")
+    shard.add_argument("--upstream", type=Path, help="the same cells' shard of the stage before")
+    shard.add_argument("--shard", type=Path, required=True, help="the file to write")
+    shard.add_argument("--threads", default="1")
+    for job, inputs in {"gather": "SHARD", "draw": "TABLE", "report": None}.items():
+        local = jobs.add_parser(job)
+        local.add_argument("--request", type=Path, required=True)
+        if inputs:
+            local.add_argument("inputs", type=Path, nargs="*", metavar=inputs)
+    return parser
+
+
+def main() -> None:
+    arguments = _parser().parse_args()
     os.environ |= {"THERMOLEARN_THREADS": arguments.threads, "TQDM_DISABLE": "1"}
-    first, *rest = arguments.files
     try:
         if arguments.job == "compute":
-            compute(arguments.stage, first, rest[0] if len(rest) == 2 else None, rest[-1])
+            compute(arguments.stage, arguments.cells, arguments.upstream, arguments.shard)
         else:
-            fulfil(first, rest)
+            fulfil(arguments.request, arguments.inputs)
     except ThermolearnError as error:
         sys.exit(f"thermolearn: {error}")
     except KeyboardInterrupt:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from thermolearn.pipeline.records import Stage
+from thermolearn.study.records import Stage
 
 RESERVED_NAMES = ("cells", "logs", "report.html", "claims.csv", "README.md")
 REPORT_TEMPLATE = Path(__file__).parents[1] / "report/page.html"

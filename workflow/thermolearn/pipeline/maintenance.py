@@ -3,53 +3,33 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from thermolearn.model.errors import StoreError
-from thermolearn.model.keys import canonical
+from thermolearn.core.errors import StoreError
+from thermolearn.core.keys import canonical
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import PARTIAL
-from thermolearn.pipeline.kinds import stages
 from thermolearn.pipeline.layout import Layout, receipt_of
-from thermolearn.pipeline.planner import Plan, Use
-from thermolearn.pipeline.records import Table
+from thermolearn.pipeline.planner import Plan, Progress
+from thermolearn.pipeline.registry import stages
 from thermolearn.pipeline.requests import gather_request
 from thermolearn.pipeline.spec import Spec, positions
 from thermolearn.pipeline.store import Shard
 
-JOB_SECONDS = 2.5  # to start Python and load the libraries
 _DIGEST = re.compile("[0-9a-f]{12,}")
-
-
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    to_do: int
-    seconds: float
-
-    @classmethod
-    def of(cls, parts: Iterable[tuple[Use, int]]) -> "Progress":
-        """From the number of cells taken from each shard."""
-        parts = list(parts)
-        waiting = [(use, cells) for use, cells in parts if use.missing]
-        return cls(
-            sum(cells for use, cells in parts if not use.missing),
-            sum(cells for _, cells in waiting),
-            sum((u.seconds + JOB_SECONDS * len(u.missing)) * cells / u.spec.size for u, cells in waiting),
-        )
 
 
 def progress(config: Config) -> tuple[dict[str, Progress], Progress]:
     """Of each study, and of all together, where a cell that studies share counts once."""
-    tables = {name: [t for t in o.tables if isinstance(t, Table)] for name, o in config.studies.items()}
-    plan = Plan(Layout(Path(config.results)), [table for own in tables.values() for table in own])
-    each = {n: Progress.of(part for t in own for part in plan.parts(t).items()) for n, own in tables.items()}
-    return each, Progress.of((use, int(use.cells.sum())) for use in plan.uses.values())
+    plan = Plan(Layout(Path(config.results)), config.tables_of_cells)
+    return {
+        name: plan.progress(study.tables_of_cells) for name, study in config.studies.items()
+    }, plan.progress()
 
 
 def _stored(folder: Path, pattern: str) -> list[Path]:
@@ -169,7 +149,7 @@ def _requests(layout: Layout) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 def config_needs(config: Config) -> list[Need]:
     layout = Layout(Path(config.results))
-    requests = [gather_request(layout, name, order) for name, order in config.studies.items()]
+    requests = [gather_request(layout, name, study) for name, study in config.studies.items()]
     return [need for request in requests for need in _needs(json.loads(request.text))]
 
 
@@ -204,16 +184,32 @@ class Clearance:
     spared: list[Path] = field(default_factory=list)
 
 
+def _users(shard: Path, needs: list[Need]) -> set[str]:
+    spec = Shard(shard).spec
+    return {need.study for need in needs if spec and need.reads(shard, spec)}
+
+
+def _sources(shards: list[Path]) -> set[tuple[str, str]]:
+    """The stage and name of the shards that these were computed from.
+
+    For shards of older code: the fingerprints of their earlier stages can no longer be worked out.
+    """
+    known = stages()
+    chains = {path: known[path.parent.name].chain for path in shards if path.parent.name in known}
+    return {(link.name, path.stem) for path, chain in chains.items() for link in chain[:-1]}
+
+
 def unused(layout: Layout, needs: list[Need]) -> Clearance:
     """Files of a newer format, and those that may not be read, are spared with all that belongs to them."""
     found = verify_shards(layout)
     clearance = Clearance(dict.fromkeys(found.damaged, "damaged"), spared=found.newer + found.unreadable)
     current = {stage.fingerprint for stage in stages().values()}
+    users = {path: _users(path, needs) for path in found.intact}
+    clearance.users = set().union(*users.values())
+    sources = _sources([path for path in found.intact if users[path] and path.parents[1].name not in current])
     for path in found.intact:
-        spec = Shard(path).spec
-        if users := {need.study for need in needs if spec and need.reads(path, spec)}:
+        if users[path] or (path.parent.name, path.stem) in sources:
             clearance.kept.append(path)
-            clearance.users |= users
         elif _is_newer(path):
             clearance.spared.append(path)
         else:

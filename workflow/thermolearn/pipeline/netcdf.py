@@ -8,7 +8,7 @@ from platform import python_version
 from typing import TYPE_CHECKING, Any
 
 from thermolearn import __version__
-from thermolearn.model.errors import StoreError
+from thermolearn.core.errors import StoreError
 from thermolearn.pipeline.files import replacing
 
 if TYPE_CHECKING:

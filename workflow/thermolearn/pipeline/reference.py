@@ -12,13 +12,14 @@ from typing import Any, get_args
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from thermolearn.models import DEFAULT_KIND
 from thermolearn.pipeline.captions import value_in_words
 from thermolearn.pipeline.config import Top
-from thermolearn.pipeline.fields import Checked
-from thermolearn.pipeline.kinds import kinds
 from thermolearn.pipeline.layout import workflow_folder
-from thermolearn.pipeline.scheduled import Scheduled
-from thermolearn.pipeline.study import Section, Study
+from thermolearn.pipeline.registry import kinds
+from thermolearn.study.fields import Checked
+from thermolearn.study.scheduled import Scheduled
+from thermolearn.study.study import Section, Study
 
 _MARK = "<!-- The rest is written by `python -m thermolearn.pipeline.reference`. -->\n"
 _PLAIN = {str: "text", bool: "true or false"}
@@ -36,7 +37,7 @@ class _WithoutDefaults(GenerateJsonSchema):
 
 def _own_kinds() -> dict[str, type[Study]]:
     own = {name: kind for name, kind in kinds().items() if kind.__module__.startswith("thermolearn.")}
-    return {"online": own["online"]} | own
+    return {DEFAULT_KIND: own[DEFAULT_KIND]} | own
 
 
 def schema() -> dict[str, Any]:
@@ -46,8 +47,8 @@ def schema() -> dict[str, Any]:
         definition = shared["$defs"][references[kind, "validation"]["$ref"].rpartition("/")[2]]
         definition["properties"]["kind"] = {"const": name}
         definition["properties"]["figures"] = {"type": ["array", "string"], "items": {"type": "string"}}
-        if name != "online":
-            definition["required"] = ["kind", *definition.get("required", ())]
+        if name == DEFAULT_KIND:
+            definition["required"].remove("kind")
     top = Top.model_json_schema(schema_generator=_WithoutDefaults)
     top["title"] = "thermolearn config"
     top["properties"]["studies"]["additionalProperties"] = {"anyOf": list(references.values())}
@@ -69,7 +70,8 @@ def _rows(model: type[Section], skip: Any = (), prefix: str = "") -> Iterator[st
         takes = checked.wording if checked else "the keys below" if section else _PLAIN.get(annotation, "")  # type: ignore[arg-type]
         unset = field.default in (None, "", (), {})
         default = "required" if field.is_required() else "" if unset else value_in_words(field.default)
-        cells = (f"`{prefix}{name}`", field.description or "", takes, default)
+        meaning = field.description or (checked.meaning if checked else "")
+        cells = (f"`{prefix}{name}`", meaning, takes, DEFAULT_KIND if name == "kind" else default)
         yield f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |"
         if section:
             yield from _rows(section, prefix=f"{prefix}{name}.")

@@ -8,14 +8,13 @@ from typing import Any
 
 import xarray as xr
 
-from thermolearn.claims.table import CLAIMS
-from thermolearn.claims.verdicts import judge
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import replacing, write_text
 from thermolearn.pipeline.layout import REPORT_TEMPLATE
 from thermolearn.report.flags import flags
-from thermolearn.report.maps import efficiency_maps
 from thermolearn.report.page import render
+from thermolearn.study.claims import claims_in, judge
+from thermolearn.study.records import load
 
 _PIXELS_PER_CSS_PIXEL = 1.65
 
@@ -28,7 +27,7 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
     def table(study: str, name: str) -> xr.Dataset | None:
         return netcdf.read(folder / study / f"{name}.nc") if (study, name) in present else None
 
-    claims = [judge(claim, table) for claim in CLAIMS]
+    claims = [judge(claim, table) for claim in claims_in(content["claims"]["modules"])]
     with replacing(folder / "claims.csv") as path, path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(claims[0]))
         writer.writeheader()
@@ -44,8 +43,10 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
         for figure in study["figures"]:
             png = (folder / name / "figures" / f"{figure['name']}.png").read_bytes()
             width = round(int.from_bytes(png[16:20]) / _PIXELS_PER_CSS_PIXEL)
-            plane: Any = figure["map"] and table(name, "efficiency")
-            maps = efficiency_maps(plane, **figure["map"]) if figure["map"] else {}
+            maps = {}
+            if interactive := figure["interactive"]:
+                datasets = [table(name, own) for own in interactive["tables"]]
+                maps = load(interactive["function"])(*datasets, **interactive["options"])
             shared = {"study": name, "description": study["description"], "parameters": study["parameters"]}
             figures.append(figure | shared | {"png": png, "width": width, "maps": maps})
         studies.append(study | {"figures": figures, "fingerprints": fingerprints})

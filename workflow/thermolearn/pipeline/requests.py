@@ -4,7 +4,6 @@ The file's name is a digest of its content, code fingerprints included. It there
 stamp that makes Snakemake redo the job when the study or the code changes, with or without `.snakemake/`.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -12,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from thermolearn import __version__
-from thermolearn.model.keys import canonical, digest
+from thermolearn.core.keys import canonical, digest
 from thermolearn.pipeline.captions import parameters
-from thermolearn.pipeline.config import Config, Order
+from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.layout import REPORT_TEMPLATE, Layout
-from thermolearn.pipeline.records import Derived, Table, code_of
+from thermolearn.pipeline.registry import claim_modules
+from thermolearn.study.records import Derived, Table, code_of
+from thermolearn.study.study import Study
 
 MAX_CSV_ROWS = 200_000
 
@@ -81,45 +82,55 @@ def _table(table: Table | Derived) -> dict[str, Any]:
     }
 
 
-def _with_csv(order: Order) -> set[str]:
+def _with_csv(study: Study) -> set[str]:
     """Every table is also written as CSV, but for very long ones over time."""
     csv: set[str] = set()
-    for table in order.tables:
+    for table in study.tables:
         if isinstance(table, Derived):
             short = csv.issuperset(table.tables)
         else:
-            cells = math.prod(len(axis.values) for axis in table.grid.values())
-            short = table.length == 1 or "t" not in table.settings or cells * table.length <= MAX_CSV_ROWS
+            short = (
+                table.length == 1 or "t" not in table.settings or table.size * table.length <= MAX_CSV_ROWS
+            )
         if short:
             csv.add(table.name)
     return csv
 
 
-def gather_request(layout: Layout, name: str, order: Order) -> Request:
-    csv = _with_csv(order)
-    tables = [_table(table) | {"csv": table.name in csv} for table in order.tables]
-    outputs = [f"{table.name}.nc" for table in order.tables] + [f"{table}.csv" for table in sorted(csv)]
+def gather_request(layout: Layout, name: str, study: Study) -> Request:
+    csv = _with_csv(study)
+    tables = [_table(table) | {"csv": table.name in csv} for table in study.tables]
+    outputs = [f"{table.name}.nc" for table in study.tables] + [f"{table}.csv" for table in sorted(csv)]
     return Request(layout, name, "thermolearn.pipeline.gather:run", {"tables": tables}, tuple(outputs))
 
 
-def figure_request(layout: Layout, name: str, order: Order) -> Request:
-    figures = [asdict(figure) | {"caption": "", "code": code_of(figure.function)} for figure in order.figures]
-    outputs = tuple(f"figures/{one.name}.{suffix}" for one in order.figures for suffix in ("png", "pdf"))
+def figure_request(layout: Layout, name: str, study: Study) -> Request:
+    figures = [
+        asdict(figure) | {"caption": "", "code": code_of(figure.function)} for figure in study.chosen_figures
+    ]
+    outputs = tuple(
+        f"figures/{one.name}.{suffix}" for one in study.chosen_figures for suffix in ("png", "pdf")
+    )
     return Request(layout, name, "thermolearn.pipeline.draw:run", {"figures": figures}, outputs)
 
 
-def _reported(name: str, order: Order) -> dict[str, Any]:
-    study, csv = order.study, _with_csv(order)
+def _reported(name: str, study: Study) -> dict[str, Any]:
+    csv = _with_csv(study)
     figures = [
         {
             "name": figure.name,
             "caption": figure.caption,
             "reproduces": study.reproduces.get(figure.name, ""),
             "numbers": [f"{table}.{'csv' if table in csv else 'nc'}" for table in figure.tables],
-            "map": figure.name == "efficiency_map"
-            and {key: figure.options[key] for key in ("x", "series", "select")},
+            "interactive": figure.interactive
+            and {
+                "function": figure.interactive,
+                "code": code_of(figure.interactive),
+                "tables": figure.tables,
+                "options": figure.options,
+            },
         }
-        for figure in order.figures
+        for figure in study.chosen_figures
     ]
     words = {
         "name": name,
@@ -127,14 +138,15 @@ def _reported(name: str, order: Order) -> dict[str, Any]:
         "description": study.description,
         "parameters": parameters(study),
     }
-    return words | {"figures": figures, "tables": [table.name for table in order.tables]}
+    return words | {"figures": figures, "tables": [table.name for table in study.tables]}
 
 
 def report_request(layout: Layout, config: Config, idle: tuple[Request, ...] = ()) -> Request:
-    studies = [_reported(name, order) for name, order in config.studies.items()]
+    studies = [_reported(name, study) for name, study in config.studies.items()]
     content = {
         "studies": studies,
         "seed": config.seed,
+        "claims": {"modules": claim_modules(), "code": code_of(*claim_modules())},
         "template": digest(REPORT_TEMPLATE.read_text("utf-8")),
     }
     return Request(

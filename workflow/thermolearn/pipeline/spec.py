@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.model.keys import canonical, digest
-from thermolearn.pipeline.records import Stage, arguments
+from thermolearn.core.keys import canonical, digest
+from thermolearn.study.records import Stage, arguments
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from thermolearn.model.errors import StoreError
+from thermolearn.core.errors import StoreError
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import write_text
 from thermolearn.pipeline.layout import receipt_of

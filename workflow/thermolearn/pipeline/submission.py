@@ -5,23 +5,16 @@ few characters. What can be quoted beforehand is; a path that would still be mis
 """
 
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
-from thermolearn.model.errors import InputError, shown
+from thermolearn.core.errors import InputError, shown
 
 _MISREAD = {
     r"\\": "has a backslash",
     r"""^(?=.*')(?=.*["$`])""": 'has an apostrophe together with one of " $ `',
     r"""^['"-]""": "starts with a quote or a dash",
 }
-
-
-def quote_config(settings: Any) -> None:
-    """Snakemake passes on as it is an argument that is already in quotes."""
-    entries = settings.config_args or ()
-    settings.config_args = [entry if entry.startswith("'") else shlex.quote(entry) for entry in entries]
 
 
 def check_paths(results: Path, start: Path, executor_settings: Any) -> None:

@@ -7,8 +7,13 @@ from typing import Any
 
 import jinja2
 
-from thermolearn.claims.verdicts import NOT_TESTED, VERDICTS
-from thermolearn.report import maps
+from thermolearn.study.claims import NOT_TESTED, VERDICTS
+
+
+def _plotly_script() -> str:
+    from plotly.offline import get_plotlyjs
+
+    return get_plotlyjs()
 
 
 def render(
@@ -25,6 +30,6 @@ def render(
         tested=sorted(tested, key=lambda claim: -VERDICTS.index(claim["verdict"])),
         untested=[claim for claim in claims if claim["verdict"] == NOT_TESTED],
         tally={verdict: tally[verdict] for verdict in VERDICTS},
-        plotly=maps.script() if any(figure["maps"] for figure in figures) else "",
+        plotly=_plotly_script() if any(figure["maps"] for figure in figures) else "",
         **context,
     )

@@ -1,0 +1,105 @@
+"""The duality kinds of study, from the config to tables and figures."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from folders import ROOT
+from thermolearn import InputError, duality
+from thermolearn.pipeline import config
+from thermolearn.study.records import Table, load
+
+EXAMPLES = ROOT / "config/examples"
+OWN = {"kind": "patterns", "file": "own_patterns.csv", "label": "class"}
+SINGLE = {"n": 4, "alpha": 1.5, "draws": 3}
+STUDIES = [
+    {"kind": "dual_diagrams"},
+    {"kind": "domains", "n": 2, "p": 3},
+    {"kind": "capacity", **SINGLE},
+    {"kind": "information", **SINGLE, "audit": SINGLE},
+    {"kind": "decoding", **SINGLE},
+    {"kind": "infomax", "n": 2, "p": 3, "starts": 2},
+    {"kind": "correlated", **SINGLE, "exponent": 1},
+    {"kind": "resources", **SINGLE},
+    {"kind": "machines", "p": 5, "steps": 10},
+    OWN,
+]
+
+
+def order(study, folder=EXAMPLES):
+    return config.check({"studies": {"mine": study}}, [folder]).studies["mine"]
+
+
+def computed(table):
+    if not isinstance(table, Table):
+        return load(table.function)(**table.options)
+    dataset = load(table.stage.function)(**table.axes, **table.settings)
+    for function in table.finish:
+        dataset = load(function)(dataset)
+    return dataset
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("study", STUDIES, ids=lambda study: study["kind"])
+def test_a_study_of_one_cell_has_described_tables_and_figures(study):
+    asked = order(study)
+    tables = {table.name: computed(table) for table in asked.tables}
+    for table in tables.values():
+        assert all({"long_name", "units"} <= variable.attrs.keys() for variable in table.variables.values())
+    for figure in asked.chosen_figures:
+        drawn = load(figure.function)(*(tables[name] for name in figure.tables), **figure.options)
+        drawn.draw_without_rendering()
+        assert drawn.axes[0].has_data()
+
+
+def test_a_cell_does_not_depend_on_its_neighbours():
+    alone, among = (computed(order({"kind": "information", **SINGLE, "n": n}).tables[0]) for n in (6, [4, 6]))
+    xr.testing.assert_identical(alone, among.sel(n=[6]))
+
+
+def test_the_settings_hold_the_numbers_and_not_the_file(tmp_path):
+    text, path = (EXAMPLES / OWN["file"]).read_text(), tmp_path / OWN["file"]
+    path.write_text(text.replace(",", ";"))
+    assert order(OWN, tmp_path).tables == order(OWN).tables
+    path.write_text(text + "1,2,3,1\n")
+    assert order(OWN, tmp_path).tables[0].settings["patterns"][-1] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        ({"kind": "domains", "n": 10, "p": 40}, "1,856,991,528 domains.*kind: information"),
+        ({"kind": "resources", "n": 10, "bits": 3, "alpha": 1}, r"2\^30 coupling vectors"),
+        ({"kind": "information", "n": 1e5, "alpha": 1}, "Lower n or alpha"),
+        ({"kind": "information", **SINGLE, "audit": {"n": 300, "alpha": 2}}, "audit.*limit is 400"),
+        ({"kind": "patterns", "file": "absent.csv"}, "'absent.csv' is not there"),
+        ({"kind": "patterns", "file": "large.npy"}, "585,500,736 domains.*list_domains: false"),
+    ],
+)
+def test_refusals(tmp_path, rng, study, words):
+    np.save(tmp_path / "large.npy", rng.normal(size=(40, 10)))
+    with pytest.raises(InputError, match=words):
+        order(study, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_example_equals_the_library_and_follows_its_file(tmp_path):
+    for path in EXAMPLES.glob("own_patterns.*"):
+        shutil.copy(path, tmp_path)
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", "--snakefile", ROOT / "Snakefile"]
+    for added in ("", "0.3,0.7,-1.1,0\n"):
+        with (tmp_path / OWN["file"]).open("a") as file:
+            file.write(added)
+        subprocess.run([*command, "--configfile", "own_patterns.yaml"], cwd=tmp_path, check=True)
+        numbers = np.loadtxt(tmp_path / OWN["file"], delimiter=",", skiprows=1)
+        wanted = duality.analyse(numbers[:, :3], numbers[:, 3], seed=1)
+        stored = xr.load_dataset(tmp_path / "results/own_patterns/patterns.nc").drop_vars("draws")
+        xr.testing.assert_equal(stored, wanted.drop_dims("domain"))
+        codes = xr.load_dataset(tmp_path / "results/own_patterns/domains.nc").code.values
+        assert [
+            [1 if mark == "p" else -1 for mark in code] for code in codes
+        ] == wanted.outputs.values.tolist()

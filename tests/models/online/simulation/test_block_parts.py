@@ -1,0 +1,75 @@
+"""The block method's linear algebra, against NumPy on unpacked inputs."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thermolearn.models.online.simulation import bridge, inputs
+from thermolearn.models.online.simulation.inputs import CHUNK, WORD, B
+from thermolearn.models.online.simulation.lanes import zeros
+from thermolearn.models.online.simulation.step import relaxation
+
+
+def scratch():
+    record = zeros(1, inputs.INPUTS)[0]
+    record["signs"] = inputs.SIGNS
+    return record
+
+
+def packed(xi):
+    """The bits of B rows of ±1, padded to a chunk."""
+    negative = np.pad(xi < 0, ((0, 0), (0, CHUNK - xi.shape[1]))).reshape(B, -1, WORD)
+    return (negative @ (1 << np.arange(WORD))).T.astype(np.uint32).ravel()
+
+
+def test_projections_and_update():
+    rng = np.random.default_rng(0)
+    xi, vectors = rng.choice([-1, 1], (B, CHUNK)), rng.standard_normal((3, CHUNK), np.float32)
+    dots = np.ones((3, B))
+    inputs.project(scratch(), packed(xi), *vectors, dots)
+    np.testing.assert_allclose(dots, 1 + vectors @ xi.T, atol=1e-4)
+
+    (w, Z, amounts), which = vectors, np.array([15, 0, 7, 3])
+    expected = 0.75 * w + 0.5 * Z + amounts[:3] @ xi[which[:3]]
+    inputs.update(scratch(), packed(xi), w, 0.25, 0.5, Z, which, amounts, 3)
+    np.testing.assert_allclose(w, expected, atol=2e-6)
+
+
+def test_a_loss_below_the_precision_of_float32_still_acts():
+    """In float32, 1 − loss would be 1. The same noise is added with and without the loss."""
+    rng, loss, blocks = np.random.default_rng(0), 2e-8, 500
+    start = 100 * rng.standard_normal(CHUNK, np.float32)
+    damped, free, record, bits = start.copy(), start.copy(), scratch(), packed(np.ones((B, CHUNK)))
+    for Z in rng.standard_normal((blocks, CHUNK), np.float32):
+        for w, its_loss in (damped, loss), (free, 0.0):
+            inputs.update(record, bits, w, its_loss, 0.02, Z, np.arange(B), Z, 0)
+    assert (free - damped) @ start / (start @ start) == pytest.approx(blocks * loss, rel=0.02)
+
+
+@given(n=st.integers(2, 40) | st.integers(41, CHUNK), seed=st.integers(0, 1000), repeat=st.booleans())
+def test_the_factor_reproduces_the_overlaps_even_of_dependent_inputs(n, seed, repeat):
+    xi = np.random.default_rng(seed).choice([-1, 1], (B, n))
+    if repeat:
+        xi[2] = -xi[0]
+    record, span, used = scratch(), zeros(1, bridge.SPAN)[0], min(B, n // 2)
+    inputs.compare(record, packed(xi))
+    bridge.factorise(span, record["differences"], n)
+    G, L = xi @ xi.T / n, span["L"][:used]
+    np.testing.assert_allclose(span["G"], G, atol=3e-7)
+    np.testing.assert_allclose(L @ L.T, G[:used, :used], atol=1e-5)
+    assert np.count_nonzero(np.diag(L)) == np.linalg.matrix_rank(xi[:used])
+
+
+@given(log_k=st.floats(-12, 12), n=st.integers(1, 10**7), length=st.integers(1, B))
+def test_noise_and_bridge_have_the_covariance_of_single_steps(log_k, n, length):
+    a, loss = relaxation(10**log_k, n)
+    table = bridge.tables(a, loss, 0.5)
+    # Row t holds the coefficients of the noise after t steps in independent normals.
+    direct, bridged = np.zeros((2, length + 1, length + 1))
+    for t in range(length):
+        direct[t + 1], bridged[t + 1] = a * direct[t], table["keep"][length - t] * bridged[t]
+        direct[t + 1, t], bridged[t + 1, t] = 0.5, table["kick"][length - t]
+    bridged[:, -1] = table["m"][length, : length + 1]
+    np.testing.assert_allclose(bridged @ bridged.T, direct @ direct.T, atol=1e-12)
+    assert table["loss"][length] == pytest.approx(-np.expm1(-length * 10**log_k / n), rel=1e-12, abs=0)

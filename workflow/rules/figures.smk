@@ -1,0 +1,24 @@
+# Rendering: one rule a study, named figures_<study>.
+for request in studies.to_draw:
+
+    rule:
+        """Draw the study's figures from its tables."""
+        name:
+            studies.rule_name("figures", request)
+        input:
+            request=request.path,
+            tables=studies.tables_drawn(request),
+        output:
+            pdf=request.files(".pdf"),
+            png=studies.captioned_pictures(request),
+        log:
+            this_run.layout.log(studies.rule_name("figures", request)),
+        localrule: True
+        conda:
+            CONDA_FILE
+        resources:
+            mem_mb=studies.megabytes(request),
+        params:
+            job=JOB,
+        shell:
+            "{params.job} draw --request={input.request:q} -- {input.tables:q} 2>&1 | tee -- {log:q}"

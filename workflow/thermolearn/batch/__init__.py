@@ -1,1 +1,0 @@
-"""Batch learning on a stored set of samples: Appendix D of Goldt & Seifert."""

@@ -1,1 +1,0 @@
-"""The papers' claims: datasets in, verdicts out."""

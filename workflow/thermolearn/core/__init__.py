@@ -1,0 +1,1 @@
+"""What any computation over a grid needs: parameters, sweeps, seeds, errors, compilation, fingerprints."""

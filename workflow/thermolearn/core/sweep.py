@@ -1,0 +1,120 @@
+"""Evaluate one cell's function over a grid of parameters, into a labelled dataset."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from tqdm import tqdm
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Axis, Count, Parameter, check_size
+
+THREADS = Count("THERMOLEARN_THREADS", "threads of a library call", low=1, high=4096)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """An output's description. `dims` names the inner dimensions of a cell's value, if any."""
+
+    long_name: str
+    units: str = "1"
+    dims: tuple[str, ...] = ()
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        return {"long_name": self.long_name, "units": self.units}
+
+
+def thread_count() -> int:
+    if THREADS.name in os.environ:
+        return THREADS.check(os.environ[THREADS.name])
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def sweep(
+    cell: Callable[..., Mapping[str, Any]],
+    given: Mapping[Parameter, Any],
+    variables: Mapping[str, Variable],
+    *,
+    along: tuple[Parameter, Any] | None = None,
+    threads: int = 1,
+) -> xr.Dataset:
+    """Call `cell(**values)` at each point of the grid; sequences become dimensions.
+
+    All input is checked first. A scalar becomes a scalar coordinate, unless it is the parameter's
+    default. The parameter `along` (time, as a rule) reaches the cell whole, as a sorted array of
+    distinct values, and a result that is a vector without `dims` of its own lies along it.
+    """
+    axes = {parameter: parameter.axis(value) for parameter, value in given.items()}
+    names = [parameter.name for parameter in axes]
+    lengths = [len(axis.values) for axis in axes.values()]
+    inner = {along[0]: along[0].axis(along[1])} if along else {}
+    whole, order = {}, np.zeros(1, int)
+    for parameter, axis in inner.items():
+        whole[parameter.name], order = np.unique(axis.values, return_inverse=True)
+    check_size(dict(zip(names, lengths, strict=True)), order.size)
+
+    def evaluate(values: tuple[Any, ...]) -> Mapping[str, Any]:
+        return cell(**dict(zip(names, values, strict=True)), **whole)
+
+    points = itertools.product(*(axis.values for axis in axes.values()))
+    columns = _collect(_map(evaluate, points, threads), math.prod(lengths))
+    outer = {dim: len(labels) for axis in axes.values() for dim, labels in axis.coords.items()}
+    data = {}
+    for name, column in columns.items():
+        dims = variables[name].dims
+        if column.ndim > 1 and not dims:
+            column, dims = column[:, order], tuple(whole)
+        shaped = column.reshape((*outer.values(), *column.shape[1:]))
+        data[name] = ((*outer, *dims), shaped, variables[name].attrs)
+    return labelled(xr.Dataset(data), axes | inner)
+
+
+def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
+    """Attach the axes' coordinates, and drop the dimensions of scalars."""
+    for parameter, axis in axes.items():
+        for dim, labels in axis.coords.items():
+            if dim in dataset.data_vars:
+                raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
+            own = {"long_name": f"parameter {dim} of the {parameter.long_name}", "units": "1"}
+            dataset.coords[dim] = (dim, list(labels), parameter.attrs if dim == parameter.name else own)
+        if axis.scalar:
+            dataset = dataset.squeeze(parameter.name, drop=axis.values[0] == parameter.default)
+    return dataset
+
+
+def _map(function: Callable[[Any], Any], points: Iterable[Any], threads: int) -> Iterator[Any]:
+    if threads == 1:
+        yield from map(function, points)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        points = iter(points)
+        while batch := list(itertools.islice(points, 256 * threads)):
+            yield from pool.map(function, batch)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _collect(results: Iterable[Mapping[str, Any]], count: int) -> dict[str, np.ndarray]:
+    """One array a variable, cells first. Text is kept as objects, so that no string is cut short."""
+    columns: dict[str, np.ndarray] = {}
+    for i, result in enumerate(tqdm(results, total=count, unit="cell", delay=3, mininterval=1, leave=False)):
+        if i == 0:
+            columns = {name: _empty_like(value, count) for name, value in result.items()}
+        for name, column in columns.items():
+            column[i] = result[name]
+    return columns
+
+
+def _empty_like(value: Sequence[Any] | Any, count: int) -> np.ndarray:
+    """Numbers are stored as floats unless the cell returns a NumPy integer: a first 0 must not truncate."""
+    first = np.asarray(value)
+    dtype = object if first.dtype.kind == "U" else float if type(value) is int else first.dtype
+    return np.empty((count, *first.shape), dtype)

@@ -1,0 +1,190 @@
+"""A learning algorithm: its modulation F as a function of z = σ·y, the student's field times the label."""
+
+import ast
+import inspect
+import itertools
+import keyword
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any
+from uuid import UUID, uuid4
+
+import numpy as np
+
+from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.core.keys import digest
+from thermolearn.core.parameter import Axis, Parameter, check_size, is_sequence
+from thermolearn.learning import formula as formulas
+
+# Table 1 of Goldt & Seifert, with |y| for AdaTron.
+NAMED = {"hebbian": "1", "perceptron": "z < 0", "adatron": "max(-z, 0)"}
+_ALIASES = {"hebb": "hebbian"}
+_KEY_PREFIX = "F = "
+
+# A formula's parameter can become a dimension, so it may not share a name with one, or with an output.
+RESERVED = frozenset(
+    "algorithm k nu t n run runs seed ramp anneal anneal_time table flip field_noise drift alpha dt "  # noqa: SIM905
+    "R error information entropy_change excess_heat heat efficiency status closure_ok relaxation_rate "
+    "nu_critical nu_best path_efficiency weight_information nonadiabatic_entropy tracking_efficiency".split()
+)
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """One definition of F for theory and simulation alike. The name is only a label.
+
+    Make one with `from_formula` or `from_function`; it is accepted wherever a name is.
+    """
+
+    name: str
+    formula: str | None = None
+    parameters: tuple[tuple[str, float | tuple[float, ...]], ...] = ()
+    function: Callable[..., float] | None = field(default=None, repr=False)
+    builtin: str | None = field(default=None, repr=False)
+    # A function may read globals that change, so no two algorithms made from one share a cache.
+    token: UUID | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Any) -> "Algorithm":
+        """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension."""
+        text = formulas.tidy(formula)
+        checked = tuple((key, _values(key, value)) for key, value in parameters.items())
+        used = formulas.names_in(formulas.parse(text, parameters))
+        if unused := [key for key in parameters if key not in used]:
+            raise InputError(f"parameter {unused[0]!r} is not in the formula {shown(text)}. Remove it.")
+        algorithm = cls(_label(text if name is None else name), text, checked)
+        for variant in _variants(algorithm, algorithm.dimensions):
+            formulas.check_finite(text, variant.tree)
+        return algorithm
+
+    @classmethod
+    def from_function(cls, function: Callable[..., float], name: str | None = None) -> "Algorithm":
+        """F as a Python function of the number z, or of z and Q. It is compiled if Numba can.
+
+        Make a new algorithm after changing a global that the function reads.
+        """
+        if not callable(function):
+            raise InputError(f"function = {shown(function)} cannot be called. Pass F(z) or F(z, Q).")
+        label = getattr(function, "__name__", "function") if name is None else name
+        algorithm = cls(_label(label), function=function, token=uuid4())
+        try:
+            bad = formulas.PROBE[~np.isfinite(algorithm.F(formulas.PROBE, 1.0))]
+        except (ArithmeticError, TypeError, ValueError) as error:
+            raise InputError(f"function {label!r} fails ({error}). Pass F(z) or F(z, Q).") from error
+        if bad.size:
+            raise InputError(f"function {label!r} is not finite at z = {bad[0]:g}. F must be, for every z.")
+        return algorithm
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the definition is pickled: compiled code belongs to one process."""
+        return {one.name: getattr(self, one.name) for one in fields(self)}
+
+    @property
+    def dimensions(self) -> dict[str, tuple[float, ...]]:
+        return {key: value for key, value in self.parameters if isinstance(value, tuple)}
+
+    def at(self, /, **values: float) -> "Algorithm":
+        """The same formula with these values for those of its parameters that they name."""
+        return replace(self, parameters=tuple((key, values.get(key, old)) for key, old in self.parameters))
+
+    @cached_property
+    def tree(self) -> ast.expr:
+        """The formula with numbers for its parameters, none of which may be a dimension."""
+        assert self.formula is not None
+        values: dict[str, Any] = dict(self.parameters)
+        return formulas.bind(formulas.parse(self.formula, values), values)
+
+    @cached_property
+    def reads_Q(self) -> bool:
+        if self.function is None:
+            return "Q" in formulas.names_in(self.tree)
+        try:
+            inspect.signature(self.function).bind(0.0)
+        except TypeError:
+            return True
+        except ValueError:  # a built-in function without a signature
+            pass
+        return False
+
+    @cached_property
+    def F(self) -> Callable[[Any, Any], np.ndarray]:
+        """F(z, Q) on arrays."""
+        if (function := self.function) is None:
+            return formulas.vectorised(self.tree)
+        return np.vectorize(function if self.reads_Q else lambda z, Q: function(z), otypes=[float])
+
+    @cached_property
+    def key(self) -> str:
+        """What identifies the algorithm in cells and seeds. A function is never stored, and only seeds."""
+        if self.function is not None:
+            with np.errstate(all="ignore"):
+                values = self.F(formulas.PROBE[:, None], [0.5, 1.0, 2.0])
+            return f"function {digest([f'{value:.9g}' for value in values.flat])}"
+        return self.builtin or _KEY_PREFIX + ast.unparse(self.tree)
+
+
+def _label(name: Any) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"name = {shown(name)} cannot label an algorithm. Use one line of text.")
+    return name
+
+
+def _values(name: str, given: Any) -> float | tuple[float, ...]:
+    if name in (*RESERVED, *formulas.NAMES, *formulas.FUNCTIONS) or keyword.iskeyword(name):
+        raise InputError(f"parameter {name!r} has the name of a dimension, output or function. Rename it.")
+    axis = Parameter(name, name, low=-1e12).axis(given)
+    return axis.values[0] if axis.scalar else axis.values
+
+
+def _variants(algorithm: Algorithm, dimensions: Mapping[str, tuple[float, ...]]) -> list[Algorithm]:
+    """The algorithm at each point of the dimensions; those that are not its own leave it as it is."""
+    check_size({name: len(values) for name, values in dimensions.items()})
+    own, variants = algorithm.dimensions, {}
+    points = [
+        tuple((name, value) for name, value in zip(dimensions, point, strict=True) if name in own)
+        for point in itertools.product(*dimensions.values())
+    ]
+    for point in set(points):
+        variants[point] = algorithm.at(**dict(point)) if point else algorithm
+    return [variants[point] for point in points]
+
+
+def resolve(given: Any) -> Algorithm:
+    """The algorithm for a name, a key or a function."""
+    if isinstance(given, Algorithm):
+        return given
+    if callable(given):
+        return Algorithm.from_function(given)
+    if isinstance(given, str) and given.startswith(_KEY_PREFIX):
+        return Algorithm(given, given.removeprefix(_KEY_PREFIX))
+    name = str(given).strip().lower()
+    name = _ALIASES.get(name, name)
+    if name not in NAMED:
+        raise InputError(f"algorithm = {shown(given)} is unknown. {suggestion(given, NAMED)}")
+    return Algorithm(name, NAMED[name], builtin=name)
+
+
+@dataclass(frozen=True)
+class AlgorithmParameter(Parameter):
+    """The axis of algorithms, followed by the dimensions of their own parameters."""
+
+    def check(self, value: Any) -> Algorithm:
+        return resolve(value.item() if getattr(value, "ndim", None) == 0 else value)
+
+    def axis(self, given: Any) -> Axis:
+        algorithms = [self.check(item) for item in self.listed(given)]
+        dimensions: dict[str, tuple[float, ...]] = {}
+        named: dict[str, Algorithm] = {}
+        for algorithm in algorithms:
+            if named.setdefault(algorithm.name, algorithm) != algorithm:
+                raise InputError(f"two algorithms are named {algorithm.name!r}. Give each its own name.")
+            for name, values in algorithm.dimensions.items():
+                if dimensions.setdefault(name, values) != values:
+                    raise InputError(f"parameter {name!r} has two lists of values. Use one, or rename one.")
+        variants = tuple(variant for one in algorithms for variant in _variants(one, dimensions))
+        names = tuple(algorithm.name for algorithm in algorithms)
+        return Axis(variants, {self.name: names, **dimensions}, scalar=not is_sequence(given))
+
+
+ALGORITHM = AlgorithmParameter("algorithm", "learning algorithm")

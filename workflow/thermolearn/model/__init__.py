@@ -1,1 +1,0 @@
-"""What every layer shares: algorithms, schedules, parameters, information measures, keys and seeds."""

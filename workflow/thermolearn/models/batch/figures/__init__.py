@@ -1,0 +1,1 @@
+"""The figures of batch learning and of the mean force."""

@@ -1,0 +1,35 @@
+"""The parameters of batch learning, and the size and cost of a run."""
+
+from collections.abc import Iterable
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Parameter
+
+ALPHA = Parameter("alpha", "stored samples per weight", above=True, high=1e9)
+MAX_MEGABYTES = 4000
+
+
+def sample_count(n: int, alpha: float) -> int:
+    """P = αN, to the nearest whole number; a tie goes to the even one, as online and in the duality."""
+    return round(alpha * n)
+
+
+def megabytes(n: int, alpha: float) -> float:
+    """A run's memory: one bit an input, and a few numbers for each sample and weight."""
+    return 1e-6 * (sample_count(n, alpha) * ((n + 7) // 8 + 48) + 64 * n)
+
+
+def seconds(n: int, alpha: float, steps: float) -> float:
+    return 5e-4 + steps * 1e-9 * (sample_count(n, alpha) * (n / 8 + 25) + 80 * n)
+
+
+def check_run(n: Iterable[int], alpha: Iterable[float]) -> None:
+    """Refuse a grid whose smallest run has no sample, or whose largest cannot be held."""
+    n, alpha = sorted(n), sorted(alpha)
+    if sample_count(n[0], alpha[0]) == 0:
+        raise InputError(f"alpha = {alpha[0]:g} with n = {n[0]:,} stores no sample. Raise alpha or n.")
+    if (needed := megabytes(n[-1], alpha[-1])) > MAX_MEGABYTES:
+        raise InputError(
+            f"n = {n[-1]:,} with alpha = {alpha[-1]:g} needs {needed / 1000:,.1f} GB a run; "
+            f"the limit is {MAX_MEGABYTES / 1000:g} GB. Lower n or alpha."
+        )

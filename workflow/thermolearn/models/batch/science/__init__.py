@@ -1,0 +1,1 @@
+"""The Langevin equation on stored samples, and what is measured on it."""

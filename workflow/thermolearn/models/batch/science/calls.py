@@ -1,0 +1,91 @@
+"""Batch learning's calls."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.core.keys import SEED, stream
+from thermolearn.core.sweep import sweep, thread_count
+from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.parameters import NU, RUN, RUNS, K, N, T
+from thermolearn.learning.schedule import ANNEAL, ANNEAL_TIME, RAMP, Schedule, check_table
+from thermolearn.learning.steps import DT, check_steps
+from thermolearn.models.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
+from thermolearn.models.batch.science.dynamics import learn
+from thermolearn.models.batch.science.samples import draw
+from thermolearn.models.batch.science.summary import PER_RUN, STATUS, means, unresolved
+
+
+def simulate_batch(
+    algorithm: Any,
+    k: Any,
+    nu: Any,
+    alpha: Any,
+    t: Any,
+    n: Any = 1000,
+    runs: int = 1,
+    seed: int = 0,
+    *,
+    dt: Any = 0.01,
+    ramp: Any = 0,
+    anneal: Any = 0,
+    anneal_time: Any = 1,
+    table: Any = None,
+) -> xr.Dataset:
+    """A student with `n` weights that learns from P = alpha·n stored samples, eq. (85).
+
+    Errors, entropy change and heat are given for each run. `information` and `efficiency` belong to the
+    means over runs, and come with standard errors. The error of the time step is of first order in `dt`.
+    Where the mean cost is lost in its noise, so is the efficiency, and `status` is "unresolved".
+    """
+    run = range(RUNS.check(runs))
+    each = batch_runs(
+        algorithm, k, nu, alpha, n, dt, ramp, anneal, anneal_time, run, t, seed, table, thread_count()
+    )
+    status = each.status.where((each.status != "ok") | ~unresolved(each), "unresolved")
+    each["status"] = status.assign_attrs(STATUS.attrs)
+    return each.assign(means(each)[["information", "information_se", "efficiency", "efficiency_se"]])
+
+
+def batch_runs(
+    algorithm: Any,
+    k: Any,
+    nu: Any,
+    alpha: Any,
+    n: Any,
+    dt: Any,
+    ramp: Any,
+    anneal: Any,
+    anneal_time: Any,
+    run: Iterable[int],
+    t: Any,
+    seed: int,
+    table: Any = None,
+    threads: int = 1,
+) -> xr.Dataset:
+    """The runs with these numbers. Those that differ in `dt` alone start from the same data and weights."""
+    seed, rows, sizes, loads = (
+        SEED.check(seed),
+        check_table(table),
+        N.axis(n).values,
+        ALPHA.axis(alpha).values,
+    )
+    check_run(sizes, loads)
+    check_steps(max(T.axis(t).values), min(DT.axis(dt).values))
+    given = {ALGORITHM: algorithm, K: k, NU: nu, ALPHA: alpha, N: n, DT: dt}
+    given |= {RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time, RUN: run}
+
+    def cell(t: np.ndarray, dt: float, **values: Any) -> dict[str, np.ndarray]:
+        own = {parameter: values[parameter.name] for parameter in given if parameter is not DT}
+        random = np.random.default_rng(stream(seed, "batch", own, table=rows))
+        teacher, w = random.standard_normal(own[N]), random.standard_normal(own[N]) / math.sqrt(own[K])
+        codes = draw(teacher, sample_count(own[N], own[ALPHA]), random)
+        schedule = Schedule(own[RAMP], own[ANNEAL], own[ANNEAL_TIME], rows)
+        return learn(own[ALGORITHM], own[K], own[NU], schedule, t, dt, teacher, codes, w, random)
+
+    # All threads together stay within the limit for one run.
+    threads = min(threads, int(MAX_MEGABYTES / megabytes(max(sizes), max(loads))))
+    return sweep(cell, given, PER_RUN | {"status": STATUS}, along=(T, t), threads=threads)

@@ -1,0 +1,1 @@
+"""What a student learns, under the ceilings of both papers."""

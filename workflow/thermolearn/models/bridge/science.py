@@ -1,0 +1,99 @@
+"""What a student learns about its teacher, beside the information in its data and its dissipation.
+
+For a student that sees a Gaussian teacher through αN labelled samples only, as N → ∞,
+
+    −½ ln(1 − ρ²) ≤ I(T:w)/N ≤ min{i(α), ΔS + ΔQ},    ρ² ≤ q(α),    ΔS + ΔQ ≥ i(α) − α·S(ε_t).
+
+Online, a fresh sample arrives every 1/N, so α = t. Everything is in nats per weight.
+"""
+
+import math
+import warnings
+
+import numpy as np
+import xarray as xr
+from scipy.special import logit
+
+from thermolearn.core.sweep import Variable
+from thermolearn.learning.information import binary_entropy, weight_information
+from thermolearn.models.dual_perceptron.science.cover import capacity
+from thermolearn.models.dual_perceptron.science.replica import teacher_overlap, typical_information
+
+_ESTIMATES = {
+    "overlap": Variable("cosine ρ of the angle between student and teacher"),
+    "weight_information": Variable("information learnt per weight, −½ ln(1 − ρ²)", "nat"),
+    "cost": Variable("entropy change plus total heat, per weight", "nat"),
+    "training_error": Variable("training error of the batch student"),
+    "fano_bound": Variable("least cost of the batch student's training error", "nat"),
+}
+VARIABLES = (
+    _ESTIMATES
+    | {
+        f"{name}_se": Variable(f"standard error of: {one.long_name}", one.units)
+        for name, one in _ESTIMATES.items()
+    }
+    | {
+        "status": Variable("ok, or the status of a run that was not"),
+        "online_information": Variable("information learnt per weight online, as N → ∞", "nat"),
+        "online_excess_cost": Variable("entropy change plus excess heat online, as N → ∞", "nat"),
+        "closure_ok": Variable("whether the Gaussian closure behind the excess heat obeys the second law"),
+        "data_information": Variable("information in the labels per weight, i(α)", "nat"),
+        "capacity": Variable("capacity per weight, c(α)", "nat"),
+        "overlap_bound": Variable("largest possible ρ², q(α)"),
+        "bayes_information": Variable("information learnt per weight at that overlap", "nat"),
+    }
+)
+
+
+def bridge(course: xr.Dataset, online: xr.Dataset, batch: xr.Dataset) -> xr.Dataset:
+    """From the online theory and runs at the times t = α, and from batch runs at their last time."""
+    alpha, batch = batch.alpha, batch.isel(t=-1)
+    course, online = (one.rename(t="alpha").assign_coords(alpha=alpha) for one in (course, online))
+    data = math.log(2) * typical_information(alpha.values)
+    q = teacher_overlap(alpha.values)
+    online_cost = np.log(online.Q * online.k) / 2 + online.heat
+    students = [_student(online, online_cost), _student(batch, batch.entropy_change + batch.heat)]
+    result = xr.concat([one.reset_coords(drop=True) for one in students], "learning", join="exact")
+    training, training_se = _estimate(batch.training_error)
+    slope = abs(xr.apply_ufunc(logit, training)).where(training_se != 0, 0)
+    result = result.assign(
+        training_error=training,
+        training_error_se=training_se,
+        fano_bound=-xr.apply_ufunc(binary_entropy, training) * alpha + data,
+        fano_bound_se=slope * alpha * training_se,
+        online_information=course.weight_information,
+        online_excess_cost=course.entropy_change + course.excess_heat,
+        closure_ok=course.closure_ok,
+        data_information=data,
+        capacity=math.log(2) * capacity(alpha.values),
+        overlap_bound=q,
+        bayes_information=xr.apply_ufunc(weight_information, np.sqrt(q)),
+    )
+    coords = {name: batch[name].variable for name in result.coords if name != "learning"}
+    coords["learning"] = xr.Variable("learning", ["online", "batch"], Variable("kind of learning").attrs)
+    variables = {name: (result[name].dims, result[name].values, one.attrs) for name, one in VARIABLES.items()}
+    return xr.Dataset(variables, coords)
+
+
+def _estimate(samples: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray]:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one run has no standard error
+        error = samples.std("run", ddof=1, skipna=False) / math.sqrt(samples.sizes["run"])
+    return samples.mean("run", skipna=False), error
+
+
+def _student(runs: xr.Dataset, cost: xr.DataArray) -> xr.Dataset:
+    """The information is that of the mean overlap, since a run's own is biased by O(1/N)."""
+    rho, rho_se = _estimate(np.cos(np.pi * runs.error))
+    mean_cost, cost_se = _estimate(cost)
+    worst = (runs.status != "ok").argmax("run")
+    return xr.Dataset(
+        {
+            "overlap": rho,
+            "overlap_se": rho_se,
+            "weight_information": xr.apply_ufunc(weight_information, rho),
+            "weight_information_se": abs(rho) / (1 - rho**2) * rho_se,
+            "cost": mean_cost,
+            "cost_se": cost_se,
+            "status": runs.status.drop_vars("run").isel(run=worst),
+        }
+    )

@@ -1,0 +1,1 @@
+"""The dual perceptron of Nadal & Parga: its domains, capacity and information."""

@@ -1,0 +1,63 @@
+"""The parameters of the duality studies and their size limits. The config imports this, so it stays light."""
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Choice, Count, Parameter
+
+ALPHA = Parameter("alpha", "patterns per coupling, p/N", high=1e9)
+N = Count("n", "number of couplings", low=1, high=1e12)
+P = Count("p", "number of patterns", low=1, high=1e15)
+THRESHOLD = Choice("threshold", "threshold convention", choices=("zero", "fixed", "learnable"))
+OWN_THRESHOLD = Choice("threshold", THRESHOLD.long_name, choices=("zero", "learnable"))
+SEED = Count("seed", "seed of the random numbers", high=2.0**64)
+DRAWS = Count("draws", "number of independent draws", low=2, high=1e6)
+
+ENTRIES = Choice("entries", "distribution of the patterns' entries", choices=("gaussian", "binary"))
+DECODER = Choice("decoder", "decoder", choices=("hebb", "perceptron", "max_margin", "posterior_mean"))
+
+INFOMAX_N = Count("n", N.long_name, low=2, high=3)
+INFOMAX_P = Count("p", P.long_name, low=1, high=40)
+STARTS = Count("starts", "number of random starts", low=2, high=1e5)
+
+ENSEMBLE = Choice(
+    "ensemble", "ensemble of couplings", choices=("gaussian", "orthogonal", "translation", "all_pass")
+)
+CORRELATION = Parameter("correlation", "correlation of neighbouring inputs", high=0.99)
+EXPONENT = Parameter("exponent", "exponent β of the couplings' covariance Γ = G^(−β)", low=-1, high=3)
+
+BITS = Count("bits", "bits per coupling, K", low=1, high=16)
+BIAS = Parameter("bias", "mean of each ±1 bit of the source", high=1)
+
+MACHINE = Choice(
+    "machine",
+    "learning machine",
+    choices=("intervals", "rectangles", "fixed_threshold", "learnable_threshold", "committee"),
+)
+MACHINE_P = Count("p", P.long_name, low=1, high=60)
+STEPS = Count("steps", "steps of the search for the best patterns", high=1e6)
+
+MAX_N = 2_000
+MAX_P = 20_000
+MAX_AUDIT_P = 400
+MAX_SOURCE_BITS = 24
+
+
+def patterns_at(n: int, alpha: float) -> int:
+    """p: the whole number nearest to αN, and at least 1."""
+    return max(1, round(alpha * n))
+
+
+def check_drawn(n: int, alpha: float, most: int = MAX_P) -> None:
+    """Refuse random patterns too large to work with."""
+    if n > MAX_N or patterns_at(n, alpha) > most:
+        raise InputError(
+            f"n = {n:,} with alpha = {alpha:g} makes {patterns_at(n, alpha):,} patterns of {n:,} entries; "
+            f"the limit is {most:,} of {MAX_N:,}. Lower n or alpha."
+        )
+
+
+def check_source(n: int, bits: int) -> None:
+    if n * bits > MAX_SOURCE_BITS:
+        raise InputError(
+            f"n = {n:,} with bits = {bits} makes 2^{n * bits} coupling vectors to enumerate; the limit is "
+            f"2^{MAX_SOURCE_BITS}. Lower n or bits, or estimate continuous couplings with kind: information."
+        )

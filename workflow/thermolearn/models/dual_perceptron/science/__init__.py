@@ -1,0 +1,1 @@
+"""Counting, volumes, codes and replica theory. Information is in bits."""

@@ -1,0 +1,138 @@
+"""Enumerate the domains of given patterns (Sec. 2.2), by two independent methods."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.linalg import qr
+
+from thermolearn.models.dual_perceptron.parameters import MAX_P, THRESHOLD
+from thermolearn.models.dual_perceptron.science.geometry import (
+    check_enumeration,
+    check_patterns,
+    distinct,
+    extent,
+    homogeneous,
+    slack,
+    unit,
+    whitened,
+)
+
+_ESTIMATORS = (
+    "Use count_domains(n, p) for their number in general position, and "
+    "analyse(patterns, list_domains=False) to estimate the information by expectation propagation."
+)
+# A row of signs as one number: exact up to 64 planes, and a 64-bit hash beyond.
+_WEIGHTS = np.concatenate(
+    [
+        2 ** np.arange(64, dtype=np.uint64),
+        np.random.default_rng(0).integers(2**64, size=MAX_P, dtype=np.uint64),
+    ]
+)
+
+
+def domains(patterns: Any, threshold: str = "zero") -> np.ndarray:
+    """The outputs σ that a (p, N) array of patterns allows: one sorted row of ±1 (int8) for each domain.
+
+    Patterns need not be in general position. Domains are open, so outputs that arise only on a
+    hyperplane do not count, and a zero pattern always gives −1, as Θ(0) = 0 does in eq. (2).
+    """
+    patterns, threshold = check_patterns(patterns), THRESHOLD.check(threshold)
+    planes = homogeneous(patterns, threshold)
+    check_enumeration(extent(planes).bound // (1 + (threshold == "fixed")), len(patterns), _ESTIMATORS)
+    positive = _outputs(planes)
+    if threshold == "fixed":
+        positive = positive[positive[:, -1], :-1]
+    packed = np.packbits(positive, axis=1)
+    return 2 * positive[np.lexsort(packed.T[::-1])].astype(np.int8) - 1
+
+
+def _outputs(patterns: np.ndarray) -> np.ndarray:
+    live = patterns.any(axis=1)
+    if not live.any():
+        return np.zeros((1, len(patterns)), bool)
+    rows, _, gain = whitened(patterns[live])
+    rows, index, sign = distinct(rows, slack(gain))
+    found = by_vertices(rows, gain)
+    if found is None:
+        found = by_splitting(rows, slack(gain)) @ rows.T > 0
+    positive = np.zeros((len(found), len(patterns)), bool)
+    positive[:, live] = found[:, index] ^ (sign < 0)
+    return positive
+
+
+def _subsets(m: int, k: int) -> Iterator[np.ndarray]:
+    subsets = itertools.combinations(range(m), k)
+    while chunk := list(itertools.islice(subsets, 1 + 500_000 // (m + k * k))):
+        yield np.array(chunk)
+
+
+def by_vertices(rows: np.ndarray, gain: float = 1.0) -> np.ndarray | None:
+    """The outputs of unit rows of full rank in general position, each once; None if they are not in it.
+
+    The domains on the positive side of the first plane are the cells of an affine arrangement. A cell
+    either has one lowest vertex, or reaches down without end and shows in a slice far below, one
+    dimension less. That is the proof of Cover's sum, run as an algorithm.
+    """
+    rank = rows.shape[1]
+    if rank == 1:
+        return np.vstack([rows.T > 0, rows.T < 0])
+    frame = np.linalg.qr(np.column_stack([rows[0], np.random.default_rng(0).normal(size=(rank, rank))]))[0]
+    frame *= np.sign(rows[0] @ frame[:, 0])
+    others = rows[1:] @ frame[:, ::-1]
+    cells = [-others[None, :, 0] > 0]
+    for k in range(rank - 1, 0, -1):
+        normals, offsets = others[:, :k], others[:, k] * (1 if k == rank - 1 else -1)
+        for subset in _subsets(len(others), k):
+            try:
+                inverse = np.linalg.inv(normals[subset])
+            except np.linalg.LinAlgError:
+                return None
+            vertex = -np.einsum("sij,sj->si", inverse, offsets[subset])
+            fields = vertex @ normals.T + offsets
+            np.put_along_axis(fields, subset, np.copysign(np.inf, inverse[:, -1]), axis=1)
+            error = 1e-14 * gain * k * np.abs(inverse).max(axis=(1, 2))
+            if (error > 0.1).any() or (
+                np.abs(fields).min(axis=1) < error * (1 + np.abs(vertex).max(1))
+            ).any():
+                return None
+            cells.append(fields > 0)
+    half = np.pad(np.vstack(cells), ((0, 0), (1, 0)), constant_values=True)
+    return np.vstack([half, ~half])
+
+
+def by_splitting(rows: np.ndarray, tolerance: float) -> np.ndarray:
+    """A point inside each domain of distinct unit rows of full rank, in any position.
+
+    Planes are added one at a time. A new plane splits exactly those domains that show on it, and
+    these are the domains of the same problem in one dimension less.
+    """
+    m, rank = rows.shape
+    if rank == 1:
+        return np.array([[1.0], [-1.0]])
+    if rank == 2:
+        edges = np.sort(np.arctan2(rows[:, 0], -rows[:, 1]) % np.pi)
+        middles = (edges + np.append(edges[1:], edges[0] + np.pi)) / 2
+        half = np.column_stack([np.cos(middles), np.sin(middles)])
+        return np.vstack([half, -half])
+    rows = rows[qr(rows.T, mode="r", pivoting=True, check_finite=False)[1]]
+    orthants = np.arange(2**rank)[:, None] >> np.arange(rank) & 1
+    points = (2.0 * orthants - 1) @ np.linalg.inv(rows[:rank]).T
+    keys = np.arange(2**rank, dtype=np.uint64)
+    for j in range(rank, m):
+        normal = rows[j]
+        mirror = normal.copy()
+        mirror[0] += np.copysign(1, normal[0])
+        plane = (np.eye(rank) - np.outer(mirror, mirror) / abs(mirror[0]))[1:]
+        traces = rows[:j] @ plane.T
+        # Short traces carry larger rounding errors into their directions.
+        looser = tolerance + 1e-15 / np.linalg.norm(traces, axis=1).min()
+        cut = by_splitting(distinct(unit(traces), looser)[0], looser) @ plane
+        fields = cut @ rows[:j].T
+        cut_keys = (fields > 0) @ _WEIGHTS[:j]
+        whole = ~np.isin(keys, cut_keys, assume_unique=True)
+        step = np.abs(fields).min(axis=1, keepdims=True) / 2 * normal
+        points = np.vstack([points[whole], cut + step, cut - step])
+        keys = np.concatenate([keys[whole], cut_keys, cut_keys]) + (points @ normal > 0) * _WEIGHTS[j]
+    return points

@@ -1,0 +1,74 @@
+"""The dual pair (Sec. 2.1): the encoder A*, and its decoding, which is learning for A (Sec. 3.3)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from thermolearn.core.errors import InputError
+from thermolearn.models.dual_perceptron.parameters import DECODER
+from thermolearn.models.dual_perceptron.science.geometry import (
+    check_labels,
+    check_patterns,
+    constraints,
+    in_span,
+    real_array,
+    unit,
+)
+from thermolearn.models.dual_perceptron.science.propagation import propagate
+from thermolearn.models.dual_perceptron.science.separation import interior, widest
+
+MAX_OPERATIONS = 2_000_000_000
+
+
+def encode(patterns: Any, couplings: Any) -> np.ndarray:
+    """σ^μ = ±1, eq. (2), for one vector J or a stack of them: shape (..., N) in, (..., p) out.
+
+    Read as A, these are the classes of the patterns. Read as A*, they are the code of the input J.
+    """
+    patterns, couplings = check_patterns(patterns), real_array("couplings", couplings)
+    if couplings.shape[-1:] != patterns.shape[1:]:
+        raise InputError(
+            f"couplings has the shape {couplings.shape}. Give {patterns.shape[1]} along its last axis."
+        )
+    return np.where(couplings @ patterns.T > 0, 1, -1)
+
+
+def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
+    """A unit vector for the domain AJ > 0, which must exist except for Hebb's rule; NaN if none is found."""
+    rows = rows / np.abs(rows).max()
+    couplings: np.ndarray | None
+    if decoder == "hebb":
+        couplings = rows.sum(axis=0)
+    elif decoder == "perceptron":
+        from thermolearn.models.dual_perceptron.science.rosenblatt import (
+            train,  # Numba loads only if it is needed
+        )
+
+        couplings = np.zeros(rows.shape[1])
+        if not train(rows, couplings, MAX_OPERATIONS // (rows.size + 8 * len(rows))):
+            couplings = None
+    elif decoder == "max_margin":
+        couplings = widest(rows)
+    else:
+        reduced, basis = in_span(rows)
+        couplings = basis @ propagate(reduced).mean
+    if couplings is None or not couplings.any():
+        return np.full(rows.shape[1], math.nan)
+    return unit(couplings)
+
+
+def decode(patterns: Any, labels: Any, decoder: str = "posterior_mean") -> np.ndarray:
+    """The unit vector J that `decoder` reads from a code σ; NaN if the decoder does not converge.
+
+    "hebb" sums the signed patterns, and takes any labels. "perceptron", "max_margin" and
+    "posterior_mean" (by expectation propagation) need separable ones.
+    """
+    patterns, decoder = check_patterns(patterns), DECODER.check(decoder)
+    labels = check_labels(labels, len(patterns))
+    if not patterns.any():
+        raise InputError("patterns are all zero, so there is nothing to decode.")
+    rows = patterns * labels[:, None] if decoder == "hebb" else constraints(patterns, labels)
+    if rows is None or (decoder != "hebb" and interior(rows) is None):
+        raise InputError(f"labels are not separable, so {decoder!r} has no solution. Use decoder='hebb'.")
+    return decoded(rows, decoder)

@@ -1,0 +1,64 @@
+"""The information capacity C = log₂ Δ, eq. (10), at any size and in the limit, eq. (11)."""
+
+import math
+from typing import Any
+
+from scipy.optimize import brentq
+from scipy.special import betainc
+
+from thermolearn.core.sweep import Variable
+from thermolearn.learning.information import binary_entropy
+from thermolearn.models.dual_perceptron.parameters import THRESHOLD, N, P
+from thermolearn.models.dual_perceptron.science.counting import as_sauer, sauer
+from thermolearn.models.dual_perceptron.science.results import LN2, PER_COUPLING, over_alpha
+
+CAPACITY = Variable("information capacity c(α) for large N", PER_COUPLING)
+
+
+def log_domains(n: int, p: int, threshold: str = "zero") -> float:
+    """The capacity C = log₂ `count_domains(n, p, threshold)` in bits, also where the count is too long."""
+    factor, d, m = as_sauer(N.check(n), P.check(p), THRESHOLD.check(threshold))
+    if d >= m:
+        return math.log2(factor) + m
+    if d <= 200:
+        return math.log2(factor * sauer(d, m))
+    share = betainc(m - d, d + 1, 0.5)  # Δ/2^m, a binomial tail
+    if share > 1e-200:
+        return math.log2(factor) + m + math.log2(share)
+    # Far in the tail the terms fall from the last one, C(m, d), at least geometrically.
+    total, term = 0.0, 1.0
+    for k in range(d, -1, -1):
+        total += term
+        term *= k / (m - k + 1)
+        if term < 1e-17 * total:
+            break
+    return math.log2(factor * total) + _log_binomial(m, d) / LN2
+
+
+def _log_binomial(m: int, d: int) -> float:
+    """ln C(m, d) by Stirling's series, which keeps its digits where a difference of ln Γ would not."""
+    series = sum(s * (1 / (12 * k) - 1 / (360 * k**3)) for s, k in ((1, m), (-1, d), (-1, m - d)))
+    return m * float(binary_entropy(d / m)) - 0.5 * math.log(2 * math.pi * d * (m - d) / m) + series
+
+
+def separable_share(n: int, p: int) -> float:
+    """Δ/2^p at zero threshold: the probability that random labels are separable."""
+    return 1.0 if p <= n else float(betainc(p - n, n, 0.5))
+
+
+def limit(alpha: float) -> float:
+    """c(α), eq. (11)."""
+    return alpha if alpha <= 2 else alpha * float(binary_entropy(1 / alpha)) / LN2
+
+
+def capacity(alpha: Any) -> Any:
+    """The capacity c(α) in bits per coupling, eq. (11): α up to α = 2, then α·S(1/α)."""
+    return over_alpha(limit, alpha, "capacity", CAPACITY)
+
+
+def error_floor(alpha: float) -> float:
+    """The least error fraction f on random labels that α[1 − S(f)] ≤ c(α) allows."""
+    missing = LN2 - float(binary_entropy(1 / alpha)) if alpha > 2 else 0.0
+    if missing <= 0:
+        return 0.0
+    return brentq(lambda f: binary_entropy(f) - missing, 0, 0.5, xtol=1e-30)

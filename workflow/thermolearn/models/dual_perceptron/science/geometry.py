@@ -1,0 +1,142 @@
+"""Patterns as hyperplanes: input checks, and what is left once repeats and unused directions are gone."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thermolearn.core.errors import InputError, shown
+from thermolearn.models.dual_perceptron.parameters import MAX_N, MAX_P, THRESHOLD
+from thermolearn.models.dual_perceptron.science.counting import sauer
+
+MAX_DOMAINS = 5_000_000
+MAX_SIGNS = 50_000_000
+TOLERANCE = 1e-11  # angles below this count as zero
+
+
+def real_array(name: str, given: Any) -> np.ndarray:
+    try:
+        if np.iscomplexobj(given):
+            raise TypeError
+        array = np.array(given, float, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is not an array of real numbers with rows of equal length.") from None
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
+        raise InputError(f"{name}{place} is missing or infinite. Give finite numbers.")
+    return array
+
+
+def check_patterns(given: Any) -> np.ndarray:
+    patterns = real_array("patterns", given)
+    if patterns.ndim != 2 or not patterns.size:
+        raise InputError(f"patterns has the shape {patterns.shape}. Give a (p, N) array, one pattern a row.")
+    p, n = patterns.shape
+    if p > MAX_P or n > MAX_N:
+        raise InputError(f"patterns has {p:,} rows of {n:,}; the limit is {MAX_P:,} of {MAX_N:,}. Use fewer.")
+    return patterns
+
+
+def check_labels(given: Any, p: int) -> np.ndarray:
+    """Labels as ±1. The paper's 0/1 become 2σ − 1."""
+    labels = real_array("labels", given)
+    if labels.shape != (p,):
+        raise InputError(f"labels has the shape {labels.shape}. Give one label for each of the {p} patterns.")
+    values = set(labels.tolist())
+    if not (values <= {0, 1} or values <= {-1, 1}):
+        listed = ", ".join(f"{value:g}" for value in sorted(values))
+        raise InputError(f"labels has the values {shown(listed)}. Use 0 and 1, or -1 and 1.")
+    return np.where(labels > 0, 1.0, -1.0)
+
+
+def homogeneous(patterns: np.ndarray, threshold: str) -> np.ndarray:
+    """Zero-threshold patterns for the same problem, with the threshold θ as the last coupling.
+
+    A fixed threshold adds a last pattern, which is positive where θ is.
+    """
+    if THRESHOLD.check(threshold) == "zero":
+        return patterns
+    lifted = np.column_stack([patterns, -np.ones(len(patterns))])
+    if THRESHOLD.check(threshold) == "learnable":
+        return lifted
+    return np.vstack([lifted, np.eye(lifted.shape[1])[-1]])
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    """Rows of length 1, whatever their scale."""
+    rows = rows / np.abs(rows).max(axis=-1, keepdims=True)
+    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
+
+
+def constraints(patterns: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """Rows A such that the domain is AJ > 0; None if a zero pattern, whose output is Θ(0) = 0, wants 1."""
+    live = patterns.any(axis=1)
+    return None if (labels[~live] > 0).any() else patterns[live] * labels[live, None]
+
+
+def distinct(rows: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Merge parallel unit rows: (kept, index, sign) with rows ≈ sign · kept[index]."""
+    height = rows @ np.sin(np.arange(1, rows.shape[1] + 1) ** 2)
+    sign = np.where(height < 0, -1, 1)
+    order = np.argsort(np.abs(height))
+    ordered = (rows * sign[:, None])[order]
+    first = np.ones(len(rows), bool)
+    first[1:] = np.abs(ordered[1:] - ordered[:-1]).max(axis=1) > tolerance
+    index = np.empty(len(rows), int)
+    index[order] = np.cumsum(first) - 1
+    return ordered[first], index, sign
+
+
+def whitened(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Non-zero rows in well-scaled coordinates of their span, which changes no sign.
+
+    Returns the new unit rows, the matrix that takes couplings back, and the gain of rounding errors.
+    """
+    scale = np.abs(unit(rows)).max(axis=0)
+    scale[scale == 0] = 1
+    balanced = unit(unit(rows) / scale)
+    _, s, vt = np.linalg.svd(balanced, full_matrices=False)
+    rank = int((s > TOLERANCE * s[0]).sum())
+    back = vt[:rank].T / s[:rank]
+    return unit(balanced @ back), back / scale[:, None], s[0] / s[rank - 1]
+
+
+def in_span(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distinct unit rows in an orthonormal basis of their span, which changes no volume; and that basis."""
+    kept, index, sign = distinct(unit(rows))
+    pairs = np.unique(np.column_stack([index, sign]), axis=0)
+    rows = kept[pairs[:, 0]] * pairs[:, 1:]
+    _, s, vt = np.linalg.svd(rows, full_matrices=False)
+    basis = vt[s > TOLERANCE * s[0]].T
+    return rows @ basis, basis
+
+
+class Extent(NamedTuple):
+    """The rank, the number of distinct hyperplanes, and Cover's bound on the domains that they make."""
+
+    rank: int
+    planes: int
+    bound: int
+
+
+def extent(patterns: np.ndarray) -> Extent:
+    live = patterns[patterns.any(axis=1)]
+    if not len(live):
+        return Extent(0, 0, 1)
+    rows, _, gain = whitened(live)
+    planes = len(distinct(rows, slack(gain))[0])
+    return Extent(rows.shape[1], planes, 2 * sauer(rows.shape[1] - 1, planes - 1))
+
+
+def slack(gain: float) -> float:
+    """The angle below which whitened rows count as dependent."""
+    return TOLERANCE + 1e-14 * gain
+
+
+def check_enumeration(bound: int, p: int, remedy: str) -> None:
+    """Refuse to list more domains than can be finished and held."""
+    if bound > MAX_DOMAINS or bound * p > MAX_SIGNS:
+        size = f"{bound:,}" if bound < 10**15 else f"2^{bound.bit_length()}"
+        raise InputError(
+            f"{p:,} patterns make up to {size} domains; the limits of an enumeration are {MAX_DOMAINS:,} "
+            f"domains and {MAX_SIGNS:,} signs in all. {remedy}"
+        )

@@ -1,0 +1,78 @@
+"""The volume P_σ of a domain, eq. (14), for couplings uniform on the sphere."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Choice
+from thermolearn.models.dual_perceptron.parameters import MAX_AUDIT_P, SEED
+from thermolearn.models.dual_perceptron.science.exact import MAX_RANK, exact_volume
+from thermolearn.models.dual_perceptron.science.geometry import (
+    check_labels,
+    check_patterns,
+    constraints,
+    in_span,
+)
+from thermolearn.models.dual_perceptron.science.propagation import propagate
+from thermolearn.models.dual_perceptron.science.results import LN2
+from thermolearn.models.dual_perceptron.science.separation import interior
+
+METHOD = Choice("method", "estimator", choices=("auto", "exact", "propagation", "monte_carlo"))
+
+
+class LogVolume(NamedTuple):
+    """log₂ P_σ, its standard error (NaN for propagation, which has a bias instead), and the method."""
+
+    bits: float
+    se: float
+    method: str
+
+
+def surprise(rows: np.ndarray) -> float:
+    """−log₂ P of a domain AJ > 0 known to exist: exact up to rank 3, and by propagation beyond."""
+    rows = in_span(rows)[0]
+    if rows.shape[1] <= MAX_RANK:
+        volume = exact_volume(rows)
+        return -math.log2(volume) if volume else math.nan
+    return -propagate(rows).log_volume / LN2
+
+
+def audited(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> LogVolume:
+    from thermolearn.models.dual_perceptron.science.monte_carlo import (
+        sample_volume,  # Numba loads only if it is needed
+    )
+
+    nats, se = sample_volume(rows, centre, rng)
+    return LogVolume(float(nats) / LN2, se / LN2, "monte_carlo")
+
+
+def log_volume(patterns: Any, labels: Any, method: str = "auto", seed: int = 0) -> LogVolume:
+    """L(σ) = log₂ P_σ, eq. (15): −∞ if the labels are not separable, NaN if the estimator fails.
+
+    `method` is "exact" (rank 3 at most), "propagation", "monte_carlo", or "auto" for the first that
+    applies.
+    """
+    patterns, method, seed = check_patterns(patterns), METHOD.check(method), SEED.check(seed)
+    rows = constraints(patterns, check_labels(labels, len(patterns)))
+    if rows is None or not len(rows):
+        return LogVolume(-math.inf if rows is None else 0.0, 0.0, "exact")
+    reduced = in_span(rows)[0]
+    p, rank = reduced.shape
+    if method == "exact" and rank > MAX_RANK:
+        raise InputError(f"method = 'exact' needs a rank up to {MAX_RANK}, not {rank}. Use 'propagation'.")
+    if method == "monte_carlo" and p > MAX_AUDIT_P:
+        raise InputError(
+            f"method = 'monte_carlo' takes {MAX_AUDIT_P} patterns, not {p:,}. Use 'propagation'."
+        )
+    centre = interior(reduced)
+    if centre is None and interior(rows) is None:
+        return LogVolume(-math.inf, 0.0, "exact")
+    if centre is None:  # the domain exists, but is thinner than rounding errors
+        return LogVolume(math.nan, math.nan, "none")
+    if method == "monte_carlo":
+        return audited(reduced, centre, np.random.default_rng(seed))
+    if method == "propagation" or rank > MAX_RANK:
+        return LogVolume(propagate(reduced).log_volume / LN2, math.nan, "propagation")
+    return LogVolume(math.log2(exact_volume(reduced)), 0.0, "exact")

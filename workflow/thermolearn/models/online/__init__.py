@@ -1,0 +1,1 @@
+"""Online learning in large networks: Sec. VII and Appendices E to G of Goldt & Seifert."""

@@ -1,0 +1,117 @@
+"""Drawings of the neuron, and of a student that learns from a teacher."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, FancyArrowPatch, FancyBboxPatch, Rectangle
+
+from thermolearn.plotting import style
+
+Point = tuple[float, float]
+_INPUT, _STUDENT, _TEACHER = style.SKY, style.ORANGE, style.PURPLE
+
+
+def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
+    """One unit is 0.6 inches."""
+    figure, (ax,) = style.panels()
+    figure.set_size_inches(0.6 * width, 0.6 * height)
+    ax.set(xlim=(0, width), ylim=(0, height), aspect="equal")
+    ax.set_axis_off()
+    return figure, ax
+
+
+def _write(ax: Axes, x: float, y: float, words: str, **options: Any) -> None:
+    ax.text(x, y, words, **{"ha": "center", "va": "center", "color": style.INK, **options})
+
+
+def _arrow(ax: Axes, start: Point, end: Point, **options: Any) -> None:
+    look: Any = {"arrowstyle": "-|>", "mutation_scale": 10, "color": style.INK, "shrinkA": 0, "shrinkB": 0}
+    ax.add_patch(FancyArrowPatch(start, end, **look | {"linewidth": 1} | options))
+
+
+def _cell(ax: Axes, centre: Point, radius: float, colour: str) -> None:
+    ax.add_patch(Circle(centre, radius, facecolor=colour, edgecolor=style.INK, linewidth=0.8, zorder=3))
+
+
+def _trace(ax: Axes, x: float, y: float, fires: bool) -> None:
+    """A membrane potential, one unit long, with or without an action potential."""
+    s = np.linspace(0, 1, 200)
+    spike = 0.6 * np.exp(-(((s - 0.42) / 0.045) ** 2)) - 0.13 * np.exp(-(((s - 0.56) / 0.09) ** 2))
+    ax.plot(x + s, y + fires * spike, color=style.INK, linewidth=1)
+
+
+def neuron() -> Figure:
+    figure, ax = _canvas(10, 4.8)
+    body = (6.0, 2.1)
+    for n, (y, fires, strength) in enumerate([(3.5, True, 2.6), (2.1, False, 1.0), (0.7, True, 1.7)], 1):
+        _trace(ax, 0.2, y - 0.1, fires)
+        _write(ax, 1.95, y, rf"$\xi_{n} = {1 if fires else -1:+d}$")
+        _cell(ax, (3, y), 0.33, _INPUT if fires else "white")
+        _arrow(ax, (3, y), body, shrinkA=14, shrinkB=29, linewidth=strength)
+        _write(ax, 4.3, (y + body[1]) / 2 + (0.42, 0.25, -0.42)[n - 1], f"$w_{n}$")
+    _cell(ax, body, 0.65, _STUDENT)
+    _write(ax, *body, r"$\mathcal{A}$", fontsize=13)
+    _write(ax, 6.3, 0.85, r"$\mathcal{A} = \mathbf{w}\cdot\boldsymbol{\xi}\,/\sqrt{N}$")
+    _arrow(ax, (6.65, 2.1), (7.5, 2.1))
+    _write(ax, 8.1, 2.1, r"$\sigma = +1$")
+    _trace(ax, 8.8, 2.0, True)
+    for x, heading in [(1.7, "inputs"), (4.3, "weights"), (6, "activation"), (8.7, "response")]:
+        _write(ax, x, 4.5, heading, fontweight="bold")
+    return figure
+
+
+def _network(ax: Axes, centre: Point, colour: str, name: str, symbol: str, weights: list[float]) -> None:
+    """A small neuron in a frame 2.4 wide and 2 high."""
+    x, y = centre
+    frame: Any = {"boxstyle": "round,pad=0,rounding_size=0.15", "facecolor": "none", "edgecolor": colour}
+    ax.add_patch(FancyBboxPatch((x - 1.2, y - 1), 2.4, 2, linewidth=1.3, **frame))
+    for height, weight in zip(np.linspace(0.35, -0.75, len(weights)), weights, strict=True):
+        ax.plot([x - 0.8, x + 0.55], [y + height, y - 0.2], color=style.INK, linewidth=weight)
+        _cell(ax, (x - 0.8, y + height), 0.09, _INPUT)
+    _cell(ax, (x + 0.55, y - 0.2), 0.36, colour)
+    _write(ax, x + 0.55, y - 0.2, symbol)
+    _write(ax, x, y + 0.72, name, fontweight="bold")
+
+
+def _pattern(ax: Axes, x: float, y: float, signs: str, colour: str) -> None:
+    """A column of squares from `y` down: filled for +1, empty for −1."""
+    for i, sign in enumerate(signs):
+        fill = colour if sign == "+" else "white"
+        corner = (x - 0.14, y - 0.28 * (i + 1))
+        ax.add_patch(Rectangle(corner, 0.28, 0.28, facecolor=fill, edgecolor=style.INK, linewidth=0.6))
+
+
+def learning() -> Figure:
+    figure, ax = _canvas(12, 5.5)
+    teacher, y = [1.9, 0.5, 1.2, 0.7, 1.6], 3.0
+    _network(ax, (1.3, y), _TEACHER, "teacher", r"$\mathbf{T}$", teacher)
+    _write(ax, 1.3, y - 1.4, r"$\sigma_T = \mathrm{sgn}(\mathbf{T}\cdot\boldsymbol{\xi})$")
+    _arrow(ax, (2.5, y - 0.8), (3.35, y - 0.8))
+
+    _write(ax, 4.9, y + 1.25, "samples", fontweight="bold")
+    for mu, signs in enumerate(["+-++-", "--+-+", "++--+", "-+-+-"]):
+        field = sum(weight if sign == "+" else -weight for weight, sign in zip(teacher, signs, strict=True))
+        _pattern(ax, 4.2 + 0.5 * mu, y + 0.95, signs, _INPUT)
+        _pattern(ax, 4.2 + 0.5 * mu, y - 0.66, "+" if field > 0 else "-", _TEACHER)
+        _write(ax, 4.2 + 0.5 * mu, y - 1.4, str(mu + 1))
+    for height, symbol in [(0.25, r"\boldsymbol{\xi}^\mu"), (-0.8, r"\sigma_T^\mu"), (-1.4, r"\mu")]:
+        _write(ax, 3.68, y + height, f"${symbol}$")
+    _write(ax, 6.2, y - 1.4, r"$\dots$")
+    _arrow(ax, (6.1, y), (7.4, y))
+    _write(ax, 6.75, y + 0.28, r"force $\mathbf{f}$")
+
+    _network(ax, (8.6, y), _STUDENT, "student", r"$\mathbf{w}$", [1.5, 0.9, 1.3, 0.4, 1.8])
+    ax.add_patch(Rectangle((7.4, 0.2), 2.4, 0.7, facecolor=style.SHADE, linewidth=0))
+    _write(ax, 8.6, 0.55, "heat bath")
+    _arrow(ax, (8.4, 0.9), (8.4, y - 1))
+    _write(ax, 8.28, 1.45, r"noise $\zeta$", ha="right")
+    _arrow(ax, (8.8, y - 1), (8.8, 0.9))
+    _write(ax, 8.92, 1.45, r"heat $\Delta Q$", ha="left")
+
+    _write(ax, 8.6, 5.05, r"new input $\boldsymbol{\xi}$")
+    _arrow(ax, (8.6, 4.8), (8.6, y + 1), linestyle=style.DASHES[1])
+    _arrow(ax, (9.8, y), (10.5, y), linestyle=style.DASHES[1])
+    _write(ax, 11.2, y, r"$\sigma = \sigma_T\,?$")
+    return figure

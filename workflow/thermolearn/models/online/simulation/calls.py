@@ -1,0 +1,189 @@
+"""Simulated runs of online learning, as labelled datasets."""
+
+import math
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from tqdm import tqdm
+
+from thermolearn.core import keys
+from thermolearn.core.jit import jit
+from thermolearn.core.keys import SEED
+from thermolearn.core.parameter import Parameter
+from thermolearn.core.sweep import Variable, sweep, thread_count
+from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.parameters import NU, RUN, RUNS, TEACHER, K, N, T
+from thermolearn.learning.schedule import SCHEDULE, Schedule, check_table
+from thermolearn.models.online.cost import INPUTS, check_length
+from thermolearn.models.online.simulation import block, gaussian
+from thermolearn.models.online.simulation.generator import seeded
+from thermolearn.models.online.simulation.step import OK, STATUSES, Model
+
+PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, N, RUN)
+VARIABLES = {
+    "Q": Variable("mean square weight"),
+    "R": Variable("overlap of weights and teacher"),
+    "error": Variable("generalisation error against the clean teacher"),
+    "heat": Variable("total heat per weight since t = 0", "kT"),
+    "status": Variable("state of the run: ok, runaway or undefined"),
+}
+_T_SIMULATED = Variable("time simulated: t rounded to a multiple of 1/N")
+_PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
+_BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
+
+
+def simulate(
+    algorithm: Any,
+    k: Any,
+    nu: Any,
+    t: Any,
+    n: Any = 10_000,
+    runs: int = 1,
+    seed: int = 0,
+    *,
+    ramp: Any = 0,
+    anneal: Any = 0,
+    anneal_time: Any = 1,
+    table: Any = None,
+    flip: Any = 0,
+    field_noise: Any = 0,
+    drift: Any = 0,
+) -> xr.Dataset:
+    """Runs of the Langevin equation (8) for n weights and ±1 inputs, from equilibrium.
+
+    Returns Q, R, error, heat and status by run and time. Sequences become dimensions. Times are
+    rounded to whole steps of 1/n, and `t_simulated` holds the result. A run that cannot go on has
+    the status "runaway" or "undefined", and NaN for its values, from then on.
+    """
+    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, range(RUNS.check(runs))
+    return _simulate("binary", values, t, seed, table)
+
+
+def simulate_gaussian(
+    algorithm: Any,
+    k: Any,
+    nu: Any,
+    t: Any,
+    n: Any = 10_000,
+    runs: int = 1,
+    seed: int = 0,
+    *,
+    ramp: Any = 0,
+    anneal: Any = 0,
+    anneal_time: Any = 1,
+    table: Any = None,
+    flip: Any = 0,
+    field_noise: Any = 0,
+    drift: Any = 0,
+) -> xr.Dataset:
+    """Like `simulate`, for Gaussian inputs. A step's cost does not depend on n, which may be 10⁷.
+
+    This is another model: it has the same limit for large n, but its heat fluctuates differently.
+    """
+    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, range(RUNS.check(runs))
+    return _simulate("gaussian", values, t, seed, table)
+
+
+def simulate_runs(
+    *,
+    inputs: str = "binary",
+    algorithm: Any,
+    k: Any,
+    nu: Any,
+    ramp: Any,
+    anneal: Any,
+    anneal_time: Any,
+    flip: Any,
+    field_noise: Any,
+    drift: Any,
+    n: Any,
+    run: Any,
+    t: Any,
+    seed: int,
+    table: Any = None,
+) -> xr.Dataset:
+    """The pipeline's stage: the runs with these numbers."""
+    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, run
+    return _simulate(INPUTS.check(inputs), values, t, seed, table)
+
+
+def _simulate(inputs: str, values: tuple[Any, ...], t: Any, seed: Any, table: Any) -> xr.Dataset:
+    given: Mapping[Parameter, Any] = dict(zip(PARAMETERS, values, strict=True))
+    seed, table, sizes, times = SEED.check(seed), check_table(table), N.axis(given[N]), T.axis(t)
+    check_length(max(sizes.values), times.values, inputs)
+    # Both are read twice, which an iterator would not survive.
+    given = {**given, N: sizes.values[0] if sizes.scalar else sizes.values}
+    t = t if times.scalar else times.coords["t"]
+    cancelled = threading.Event()
+
+    def cell(t: np.ndarray, **cell: Any) -> dict[str, np.ndarray]:
+        key = {one: cell[one.name] for one in PARAMETERS}
+        stream = keys.stream(seed, f"{inputs} inputs", key, table=table)
+        schedule = Schedule(**{one.name: cell.pop(one.name) for one in SCHEDULE}, table=table)
+        del cell["run"]
+        return _run(inputs, Model(schedule=schedule, **cell), stream, t, cancelled)
+
+    # The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            work = pool.submit(sweep, cell, given, VARIABLES, along=(T, t), threads=thread_count())
+            dataset = work.result()
+        finally:
+            cancelled.set()
+    simulated = np.array([_steps(np.array(times.values), n) / n for n in sizes.values])
+    scalars = {name: 0 for name, axis in {"n": sizes, "t": times}.items() if axis.scalar}
+    return dataset.assign(t_simulated=xr.Variable(("n", "t"), simulated, _T_SIMULATED.attrs).isel(scalars))
+
+
+def _steps(t: np.ndarray, n: int) -> np.ndarray:
+    return np.rint(t * n).astype(np.int64)
+
+
+def _run(
+    inputs: str, model: Model, seed: np.random.SeedSequence, t: np.ndarray, cancelled: threading.Event
+) -> dict[str, np.ndarray]:
+    """One run at the sorted times t. It pauses to show progress and to be cancelled, which changes no bit."""
+    run, advance = (block if inputs == "binary" else gaussian).start(model, seeded(seed))
+    stops = _steps(np.concatenate([[0], t]), model.n)
+    out = np.full((stops.size, 4), np.nan)
+    steps, bar = 256, None
+    with ExitStack() as stack:
+        while run["recorded"] < stops.size and run["status"] == OK:
+            if cancelled.is_set():
+                raise CancelledError
+            before = time.monotonic()
+            advance(stops, out, steps)
+            if time.monotonic() - before < _PAUSE_SECONDS:
+                steps *= 4
+                continue
+            if bar is None:
+                bar = stack.enter_context(tqdm(total=int(stops[-1]), **_BAR))
+            bar.update(run["step"] - bar.n)
+    ww, wT, TT, work = out[1:].T
+    return {
+        "Q": ww / model.n,
+        "R": wT / model.n,
+        "error": _angle(wT / np.sqrt(ww * TT)) / np.pi,
+        "heat": work - model.k * (ww - out[0, 0]) / (2 * model.n),
+        "status": np.where(np.arange(1, stops.size) < run["recorded"], "ok", STATUSES[run["status"]]),
+    }
+
+
+@jit
+def _angle(cosines: np.ndarray) -> np.ndarray:
+    """arccos by halving the angle until it equals its sine. Libraries differ in arccos's last bit."""
+    angles = cosines.copy()
+    for i, cosine in enumerate(cosines):
+        cosine /= max(1.0, abs(cosine))  # rounding can take it past ±1
+        angle, cosine = math.sqrt(2 - 2 * cosine), math.sqrt((1 + cosine) / 2)
+        for _ in range(28):
+            cosine = math.sqrt((1 + cosine) / 2)
+            angle /= cosine
+        angles[i] = min(angle, math.pi)
+    return angles

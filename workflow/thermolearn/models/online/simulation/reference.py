@@ -1,0 +1,39 @@
+"""The step of `step.py` in plain NumPy, for many runs at once. It defines the law of the fast methods."""
+
+import math
+
+import numpy as np
+
+from thermolearn.models.online.simulation.step import Model
+
+
+def reference_runs(
+    model: Model, stops: list[int], runs: int, rng: np.random.Generator, inputs: str = "binary"
+) -> dict[str, np.ndarray]:
+    """Q, R, error and heat by run, after each of the increasing numbers of steps in `stops`."""
+    N, k, size = model.n, model.k, (runs, model.n)
+    a = math.exp(-k / N)
+    s = math.sqrt(-math.expm1(-2 * k / N) / k)
+    c = -N * math.expm1(-k / N) / k
+    a_T, s_T = math.exp(-model.drift / N), math.sqrt(-math.expm1(-2 * model.drift / N))
+
+    T, w = rng.standard_normal(size), rng.standard_normal(size) / math.sqrt(k)
+    Q = Q_start = np.vecdot(w, w) / N
+    work, rows = np.zeros(runs), []
+    for step in range(stops[-1] + 1):
+        if step in stops:
+            R = np.vecdot(w, T) / N
+            error = np.arccos(np.clip(R / np.sqrt(Q * np.vecdot(T, T) / N), -1, 1)) / np.pi
+            rows.append((Q, R, error, work - k * (Q - Q_start) / 2))
+        xi = rng.choice([-1.0, 1.0], size) if inputs == "binary" else rng.standard_normal(size)
+        e = xi / math.sqrt(N)
+        x, y = np.vecdot(e, T), np.vecdot(e, w)
+        sigma = np.sign(x + model.field_noise * rng.standard_normal(runs))
+        sigma[rng.random(runs) < model.flip] *= -1
+        g = model.nu * model.schedule((step + 0.5) / N) * sigma * model.algorithm.F(sigma * y, Q)
+        w = a * w + c * g[:, None] * e + s * rng.standard_normal(size)
+        if model.drift:
+            T = a_T * T + s_T * rng.standard_normal(size)
+        work = work + g * (np.vecdot(e, w) - y)
+        Q = np.vecdot(w, w) / N
+    return dict(zip(("Q", "R", "error", "heat"), np.transpose(rows, (1, 2, 0)), strict=True))

@@ -1,0 +1,102 @@
+"""What one step of online learning is, for every way of simulating it.
+
+A fresh input ξ acts for a time 1/N. With e = ξ/√N, the fields x = e·T and y = e·w, the label σ and
+the force g = ν(t)·σ·F(σy, Q) held fixed, the Langevin equation (8) has the exact solution
+
+    w ← a·w + c·g·e + s·(N normals),   a = exp(−k/N),  s² = (1 − a²)/k,  c = N(1 − a)/k.
+
+A drifting teacher takes the same step with no force, a = exp(−drift/N) and s² = 1 − a².
+"""
+
+import decimal
+import math
+from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.compiled import compiled, modulation, shape
+from thermolearn.learning.schedule import Schedule
+from thermolearn.models.online.simulation.generator import normal
+from thermolearn.models.online.simulation.lanes import inlined
+
+STATUSES = ("ok", "runaway", "undefined")
+OK, RUNAWAY, UNDEFINED = range(3)
+LIMIT = 1e30  # of the field and the force; float32 ends at 3e38
+
+_FLOATS = ("nu", "a", "s", "c", "teacher_a", "teacher_s", "flip_below", "field_noise", "work")
+_INTEGERS = ("n", "address", "reads_Q", "scheduled", "step", "recorded", "status")
+RUN = np.dtype([(name, "f8") for name in _FLOATS] + [(name, "i8") for name in _INTEGERS], align=True)
+
+
+@lru_cache(maxsize=256)
+def relaxation(rate: float, n: int) -> tuple[float, float]:
+    """a = exp(−rate/N) and 1 − a. Decimal arithmetic rounds alike everywhere; C libraries do not."""
+    context = decimal.Context(prec=60, traps=[])
+    a = context.exp(context.divide(decimal.Decimal.from_float(-rate), n))
+    return float(a), float(context.subtract(1, a))
+
+
+@dataclass(frozen=True)
+class Model:
+    """One cell's checked parameters."""
+
+    algorithm: Algorithm
+    k: float
+    nu: float
+    n: int
+    schedule: Schedule = field(default_factory=Schedule)
+    flip: float = 0.0
+    field_noise: float = 0.0
+    drift: float = 0.0
+
+    def start(self) -> tuple[Any, np.ndarray, np.ndarray]:
+        """The first three arguments of `force`: a RUN record at t = 0, F's constants and the schedule."""
+        address, constants = compiled(self.algorithm)
+        (a, loss), (teacher_a, teacher_loss) = relaxation(self.k, self.n), relaxation(self.drift, self.n)
+        values = {
+            "nu": self.nu,
+            "a": a,
+            "s": math.sqrt(loss * (1 + a) / self.k),
+            "c": self.n * loss / self.k,
+            "teacher_a": teacher_a,
+            "teacher_s": math.sqrt(teacher_loss * (1 + teacher_a)),
+            "flip_below": NormalDist().inv_cdf(self.flip) if self.flip else -math.inf,
+            "field_noise": self.field_noise,
+            "n": self.n,
+            "address": address,
+            "reads_Q": self.algorithm.reads_Q,
+            "scheduled": self.schedule.settles_at > 0 or bool(self.schedule.table),
+        }
+        run = np.array([tuple(values.get(name, 0) for name in _FLOATS + _INTEGERS)], RUN)[0]
+        return run, constants, self.schedule.packed
+
+
+@inlined
+def force(run: Any, constants: Any, schedule: Any, stream: Any, x: float, y: float, Q: float) -> float:
+    """g for the next step, which is counted. A force that cannot be applied sets the run's status."""
+    if run.field_noise > 0:
+        x += run.field_noise * normal(stream)
+    sigma = math.copysign(1.0, x)
+    if run.flip_below > -math.inf and normal(stream) < run.flip_below:
+        sigma = -sigma
+    nu = run.nu
+    if run.scheduled:
+        # Rounding to float32 hides the last bit of the C library's power function.
+        nu *= np.float32(shape(schedule, (run.step + 0.5) / run.n))
+    g = nu * sigma * modulation(run.address, constants, sigma * y, Q)
+    run.step += 1
+    if not (abs(y) < LIMIT and abs(g) < LIMIT):
+        run.status = UNDEFINED if abs(y) < LIMIT and math.isnan(g) else RUNAWAY
+    return g
+
+
+@inlined
+def record(run: Any, out: np.ndarray, ww: float, wT: float, TT: float) -> None:
+    """Write the next row of a run's output: |w|², w·T, |T|² and the work per weight so far."""
+    i = run.recorded
+    out[i, 0], out[i, 1], out[i, 2], out[i, 3] = ww, wT, TT, run.work
+    run.recorded += 1

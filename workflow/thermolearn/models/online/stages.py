@@ -1,0 +1,55 @@
+"""The stages of online learning, with the cost of a cell. Their rules are in workflow/rules/online.smk."""
+
+from typing import Any
+
+from thermolearn.learning.algorithm import ALGORITHM, NAMED
+from thermolearn.learning.parameters import NU, RUN, TEACHER, K, N
+from thermolearn.learning.schedule import SCHEDULE
+from thermolearn.models.online import cost
+from thermolearn.study.records import Stage
+
+_PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER)
+
+
+def _slowness(algorithm: str) -> float:
+    """A formula's averages need quadrature, and one that reads Q a search for its kinks at every step."""
+    return 1 if algorithm in NAMED else 25 if "Q" in algorithm else 8
+
+
+def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any) -> float:
+    return 6e-4 * _slowness(algorithm) * (1 + 5 * bool(ramp or anneal) + 3 * len(table or ()))
+
+
+STEADY_STATE = Stage(
+    "steady_state",
+    "thermolearn.models.online.theory.fixed_points:fixed_points",
+    _PARAMETERS,
+    lambda algorithm: 3e-4 * _slowness(algorithm),
+)
+EXCESS_HEAT = Stage(
+    "excess_heat",
+    "thermolearn.models.online.theory.heat:excess_heat",
+    _PARAMETERS,
+    _integration_seconds,
+    upstream=STEADY_STATE,
+)
+TIME_COURSE = Stage(
+    "time_course",
+    "thermolearn.models.online.theory.heat:time_courses",
+    _PARAMETERS,
+    lambda algorithm, ramp, anneal, table: 2.5 * _integration_seconds(algorithm, ramp, anneal, table),
+)
+SIMULATION = Stage(
+    "simulation",
+    "thermolearn.models.online.simulation.calls:simulate_runs",
+    (*_PARAMETERS, N, RUN),
+    cost.seconds,
+    cost.megabytes,
+)
+FLOW = Stage("flow", "thermolearn.models.online.theory.flow:flow", (ALGORITHM, K, NU), lambda: 0.2)
+BIFURCATION = Stage(
+    "bifurcation",
+    "thermolearn.models.online.theory.flow:bifurcation",
+    (ALGORITHM, K, NU),
+    lambda algorithm: 5e-4 if algorithm in NAMED else 0.02,
+)

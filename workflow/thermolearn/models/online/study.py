@@ -1,0 +1,181 @@
+"""The studies of online learning: theory with simulation beside it, phase portraits, and drawings."""
+
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Parameter, rounded
+from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.parameters import NU, RUNS, TEACHER, K, N, T
+from thermolearn.learning.schedule import SCHEDULE
+from thermolearn.models.online import cost
+from thermolearn.models.online.figures.choice import online_figures
+from thermolearn.models.online.stages import BIFURCATION, EXCESS_HEAT, FLOW, SIMULATION, TIME_COURSE
+from thermolearn.study.fields import (
+    ALL_NAMED,
+    Algorithms,
+    as_tuple,
+    axis,
+    dimension,
+    one,
+    optional_axes,
+    read_algorithm,
+)
+from thermolearn.study.records import Derived, Figure, Table
+from thermolearn.study.scheduled import Scheduled
+from thermolearn.study.study import Section, Study
+from thermolearn.study.view import setting, spaced
+
+_BRANCH_POINTS = 241
+_DRAWINGS = "thermolearn.models.online.figures.neuron"
+
+
+class Simulate(Section):
+    n: Annotated[Any, axis(N)] = 10_000
+    runs: Annotated[int, one(RUNS)] = Field(1, description="Independent runs for each cell.")
+    inputs: Annotated[str, one(cost.INPUTS)] = Field(
+        "binary", description="The paper's ±1 inputs, or the much faster chain for Gaussian ones."
+    )
+    k: Annotated[Any, dimension(K)] = Field(None, description="Simulate at these in place of the study's k.")
+    nu: Annotated[Any, dimension(NU)] = Field(
+        None, description="Simulate at these in place of the study's nu."
+    )
+    t: Annotated[Any, dimension(T)] = Field(None, description="Record at these in place of the study's t.")
+
+
+@optional_axes(*TEACHER)
+class Online(Scheduled):
+    """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
+
+    name_of_kind = "online"
+    stages = (EXCESS_HEAT, TIME_COURSE, SIMULATION)
+
+    algorithms: Algorithms = ALL_NAMED
+    k: Annotated[Any, dimension(K)]
+    nu: Annotated[Any, dimension(NU)]
+    t: Annotated[Any, dimension(T)] = Field(None, description="The times of `course.nc`.")
+    stochastic_readout: bool = Field(False, description="Add the error and efficiency of the read-out (3).")
+    simulate: Simulate | None = Field(None, description="Simulate the Langevin equation too. Needs `t`.")
+
+    @model_validator(mode="after")
+    def _has_times(self) -> Self:
+        if self.anneals and not self.t:
+            raise InputError(
+                "anneal needs t: the rate falls to 0, so read it at finite times, such as t: [1, 10]."
+            )
+        if self.simulate:
+            if not (t := self.simulate.t or self.t):
+                raise InputError(
+                    "simulate needs t, the times to record. Add, say, t: {from: 0, to: 10, points: 11}."
+                )
+            cost.check_length(max(as_tuple(self.simulate.n)), t, self.simulate.inputs)
+        return self
+
+    @cached_property
+    def tables(self) -> list[Table | Derived]:
+        axes = self.axes(K, NU, *SCHEDULE, *TEACHER) | {"algorithm": self.algorithms}
+        shared = {"table": self.table} if self.table else {}
+        finish: tuple[str, ...] = ("thermolearn.models.online.theory.outputs:described",)
+        finish += (
+            "thermolearn.models.online.theory.outputs:with_stochastic_readout",
+        ) * self.stochastic_readout
+        tables: list[Table | Derived] = []
+        if not self.anneals:
+            tables.append(Table("efficiency", EXCESS_HEAT, axes, shared, finish))
+        if self.t:
+            tables.append(Table("course", TIME_COURSE, axes, shared | {"t": self.t}, finish))
+        if simulate := self.simulate:
+            axes = axes | {"k": simulate.k or self.k, "nu": simulate.nu or self.nu}
+            timed, theory = shared | {"t": simulate.t or self.t}, "course"
+            if simulate.k or simulate.nu or simulate.t:
+                theory = "simulation_theory"
+                tables.append(Table(theory, TIME_COURSE, axes, timed, finish))
+            runs = {"n": simulate.n, "run": tuple(range(simulate.runs))}
+            tables += [
+                Table(
+                    "simulation",
+                    SIMULATION,
+                    axes | runs,
+                    timed | {"seed": self.seed, "inputs": simulate.inputs},
+                ),
+                Derived(
+                    "ensemble", "thermolearn.models.online.theory.ensemble:summarise", ("simulation", theory)
+                ),
+            ]
+        return tables
+
+    def fitting_figures(self) -> list[Figure]:
+        return list(online_figures(self))
+
+
+class PhasePortrait(Study):
+    """Stream plots of Q and ρ, and the bifurcation diagram (Goldt & Seifert, Appendix F)."""
+
+    name_of_kind = "phase_portrait"
+    stages = (FLOW, BIFURCATION)
+
+    algorithms: Algorithms = Field((read_algorithm("adatron"),), description="One learning algorithm.")
+    k: Annotated[float, one(K)]
+    nu: Annotated[Any, dimension(NU)] = Field(
+        description="The rates of the stream plots; up to five are drawn. "
+        "The diagram runs to twice the highest."
+    )
+    decades: Annotated[float, one(Parameter("decades", "decades of Q", low=0.1, high=30))] = Field(
+        3.0, description="How far the plots reach above Q = 1/k; they start one decade below."
+    )
+
+    @model_validator(mode="after")
+    def _one_algorithm(self) -> Self:
+        if (count := len(ALGORITHM.axis(self.algorithms).values)) != 1 or self.algorithms[0].dimensions:
+            raise InputError(
+                f"algorithms has {count} entries or a list of parameters. Give one plain algorithm."
+            )
+        return self
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        axes = {"algorithm": self.algorithms[0], "k": self.k}
+        Q_range = [rounded(0.1 / self.k), rounded(10**self.decades / self.k)]
+        top = min(2 * self.nu[-1] or 1.0, NU.high)
+        rates = tuple(top * (i / (_BRANCH_POINTS - 1)) for i in range(1, _BRANCH_POINTS))
+        return [
+            Table("flow", FLOW, axes | {"nu": self.nu}, {"Q_range": Q_range}),
+            Table("bifurcation", BIFURCATION, axes | {"nu": rates}),
+        ]
+
+    def fitting_figures(self) -> list[Figure]:
+        rates = spaced(self.nu, 5)
+        caption = (
+            "The flow (101) of Q and the overlap ρ = R/√Q, with the path from equilibrium and its end. Last "
+            "panel: the fixed points of the closed equation for ρ that holds at large Q, and the long-time "
+            f"overlap of the full system. Parameters: {self.algorithms[0].name}; k = {self.k:g}; "
+            f"{setting('nu', rates)}."
+        )
+        function = "thermolearn.models.online.figures.flow:phase_portrait"
+        return [Figure("phase_portrait", function, ("flow", "bifurcation"), caption, {"rates": rates})]
+
+
+class Schematics(Study):
+    """Drawings of the neuron and of its learning (Goldt & Seifert, Sec. II). Nothing is computed."""
+
+    name_of_kind = "schematics"
+
+    def fitting_figures(self) -> list[Figure]:
+        neuron = (
+            "A neuron with N = 3 inputs at one instant. Two input neurons fire and one is silent. The "
+            "weighted sum of the inputs is the activation (2), which decides whether the neuron fires."
+        )
+        learning = (
+            "Learning a rule. A fixed teacher labels a stream of random inputs (4). The student sees the "
+            "samples and never the teacher; they push its weights, which also exchange heat with a bath (8). "
+            "It is judged on an input that it has not seen."
+        )
+        return [
+            Figure("neuron", f"{_DRAWINGS}:neuron", (), neuron),
+            Figure("learning", f"{_DRAWINGS}:learning", (), learning),
+        ]
+
+
+KINDS = (Online, PhasePortrait, Schematics)

@@ -1,0 +1,1 @@
+"""The most efficient online algorithm, and the most efficient schedule, at a required error."""

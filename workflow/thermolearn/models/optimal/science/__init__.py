@@ -1,0 +1,1 @@
+"""The two searches, and the rivals that they are compared with."""

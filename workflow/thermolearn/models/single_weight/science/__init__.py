@@ -1,0 +1,1 @@
+"""The weight's potential, its Fokker–Planck equation and its trajectories."""

@@ -1,0 +1,146 @@
+"""The single weight's calls."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.core.keys import SEED, stream
+from thermolearn.core.sweep import Variable, sweep
+from thermolearn.learning.algorithm import ALGORITHM, Algorithm
+from thermolearn.learning.information import label_information
+from thermolearn.learning.parameters import T
+from thermolearn.learning.schedule import ANNEAL, ANNEAL_TIME, RAMP, Rows, Schedule, check_table
+from thermolearn.learning.steps import DT, check_steps
+from thermolearn.models.single_weight.parameters import RATE, TIME, TRAJECTORIES, check_settles
+from thermolearn.models.single_weight.science.course import ROUNDING, follow
+from thermolearn.models.single_weight.science.ensemble import ensemble
+from thermolearn.models.single_weight.science.equilibrium import equilibrium
+from thermolearn.models.single_weight.science.potential import Potential, potential
+
+_STATE = {
+    "error": Variable("generalisation error"),
+    "information": Variable("information between true and predicted label", "nat"),
+    "weight_information": Variable("information between weight and teacher", "nat"),
+    "entropy_change": Variable("change in the weight's Shannon entropy", "nat"),
+    "heat": Variable("heat dissipated since t = 0", "kT"),
+    "entropy_production": Variable("entropy production of weight and teacher together", "nat"),
+    "efficiency": Variable("efficiency of learning"),
+}
+_RATES = {
+    "entropy_rate": Variable("rate of change of the weight's Shannon entropy", "nats per unit time"),
+    "heat_rate": Variable("rate of heat dissipation", "k_B T per unit time"),
+    "information_flow": Variable("information flow from teacher to weight", "nats per unit time"),
+    "entropy_production_rate": Variable("rate of entropy production", "nats per unit time"),
+}
+VARIABLES = _STATE | _RATES | {"status": Variable("ok, unconfined, singular or unresolved")}
+
+_MEANS = {name: _STATE[name] for name in ("error", "heat", "entropy_production")} | {
+    "fluctuation_average": Variable("mean of exp(−entropy production)"),
+    "negative_share": Variable("share of trajectories with negative entropy production"),
+}
+ENSEMBLE_VARIABLES = (
+    _MEANS
+    | {
+        f"{name}_se": Variable(f"standard error of: {one.long_name}", one.units)
+        for name, one in _MEANS.items()
+    }
+    | {"heat_bias": Variable("upper estimate of the heat that the time step adds", "kT")}
+    | {"status": Variable("ok, coarse, runaway, singular or unresolved")}
+)
+
+
+def single_weight(
+    algorithm: Any,
+    nu: Any,
+    t: Any = math.inf,
+    ramp: Any = 0,
+    *,
+    anneal: Any = 0,
+    anneal_time: Any = 1,
+    table: Any = None,
+) -> xr.Dataset:
+    """Error, information, heat and efficiency (18) of a neuron with one weight, at k = 1.
+
+    The weight starts in equilibrium, and the learning rate is `nu` times the schedule's shape. A completed
+    quench comes from quadrature, good to 1e-8; all else from the Fokker–Planck equation, as a rule to 1e-5.
+    """
+    check_settles(TIME.axis(t).values, ANNEAL.axis(anneal).values)
+    given = {ALGORITHM: algorithm, RATE: nu, RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time}
+    return sweep(partial(_cell, check_table(table)), given, VARIABLES, along=(TIME, t))
+
+
+def simulate_single_weight(
+    algorithm: Any,
+    nu: Any,
+    t: Any,
+    ramp: Any = 0,
+    *,
+    trajectories: int = 10_000,
+    dt: float = 0.001,
+    seed: int = 0,
+    anneal: Any = 0,
+    anneal_time: Any = 1,
+    table: Any = None,
+) -> xr.Dataset:
+    """The same weight as an ensemble of Langevin trajectories: means and their standard errors."""
+    count, step, seed, rows = (
+        TRAJECTORIES.check(trajectories),
+        DT.check(dt),
+        SEED.check(seed),
+        check_table(table),
+    )
+    check_steps(max(T.axis(t).values), step)
+    given = {ALGORITHM: algorithm, RATE: nu, RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time}
+
+    def cell(t: np.ndarray, **values: Any) -> dict[str, np.ndarray]:
+        own = {parameter: values[parameter.name] for parameter in given}
+        random = np.random.default_rng(stream(seed, "single weight", own, table=rows))
+        schedule = Schedule(own[RAMP], own[ANNEAL], own[ANNEAL_TIME], rows)
+        return ensemble(own[ALGORITHM], own[RATE], schedule, t, count, step, random)
+
+    return sweep(cell, given, ENSEMBLE_VARIABLES, along=(T, t))
+
+
+def _cell(
+    table: Rows, algorithm: Algorithm, nu: float, t: np.ndarray, **shape: float
+) -> dict[str, np.ndarray]:
+    schedule, well = Schedule(**shape, table=table), potential(algorithm)
+    if well.singular:
+        rows = [{"status": "singular"}] * t.size
+    else:
+        times = t[t < math.inf]
+        states: dict[float, dict[str, Any]] = {}
+        if t[-1] == math.inf:
+            final = nu * schedule(schedule.settles_at)
+            if not well.confines(final):
+                states[math.inf] = {"status": "unconfined"}
+            elif schedule.settles_at:
+                times = np.union1d(t, [schedule.settles_at])
+            else:
+                states[math.inf] = (
+                    equilibrium(well, final)._asdict() | dict.fromkeys(_RATES, 0.0) | {"status": "ok"}
+                )
+        if times.size:
+            states |= _states(well, nu, schedule, times)
+        rows = [states[time] for time in t]
+    values = {name: np.array([row.get(name, math.nan) for row in rows]) for name in (*VARIABLES, "margin")}
+    margin = values.pop("margin")
+    values["information"] = label_information(np.where(margin > 0.5, 1 - 2 * values["error"], margin))
+    cost = values["weight_information"] + values["entropy_production"]  # ΔS + ΔQ, without their cancellation
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values["efficiency"] = np.where(np.abs(margin) < ROUNDING, 0.0, values["information"] / cost)
+    return values
+
+
+def _states(well: Potential, nu: float, schedule: Schedule, t: np.ndarray) -> dict[float, dict[str, Any]]:
+    course, states = follow(well, nu, schedule, t), {}
+    for i, time in enumerate(t):
+        state: dict[str, Any] = {name: value[i] for name, value in course.values.items()}
+        if well.confines(nu * schedule(time)):
+            states[time] = state | {"status": "ok" if course.resolved[i] else "unresolved"}
+        else:
+            states[time] = (state if course.resolved[i] else {}) | {"status": "unconfined"}
+    return states

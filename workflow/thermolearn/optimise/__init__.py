@@ -1,1 +1,0 @@
-"""The most efficient algorithm, and the most efficient schedule, at a required error."""

@@ -1,0 +1,1 @@
+"""The toolkit and the style that all figures share."""

@@ -1,0 +1,1 @@
+"""What a model declares to the pipeline: studies, stages, tables, figures and claims."""

@@ -1,0 +1,124 @@
+"""A claim, and how a finding becomes its verdict."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import xarray as xr
+
+VERDICTS = ("reproduced", "reproduced after a correction", "not reproduced", "not tested")
+REPRODUCED, CORRECTED, NOT_REPRODUCED, NOT_TESTED = VERDICTS
+SOLVER = "below the digits shown (theory)"
+EXACT = "none (exact)"
+# The papers have none of these, so a table that has one cannot speak for or against them.
+_OUTSIDE = {"flip", "field_noise", "drift", "anneal", "ramp"}
+
+Tables = Callable[[str, str], xr.Dataset | None]
+
+
+class Untestable(Exception):
+    """The results do not cover what the claim is about."""
+
+
+def need(condition: Any, what: str) -> None:
+    if not condition:
+        raise Untestable(f"the study lacks {what}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`holds` is about the claim as printed, and `holds_corrected` about its corrected form."""
+
+    value: str
+    uncertainty: str
+    holds: Any
+    holds_corrected: Any = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`tables` are "study/table", passed to `test` in order. `note` explains any verdict but the first."""
+
+    name: str
+    paper: str
+    place: str
+    statement: str
+    paper_value: str
+    criterion: str
+    tables: tuple[str, ...] = ()
+    test: Callable[..., Finding] | None = None
+    note: str = ""
+    allows: tuple[str, ...] = ()
+
+
+def claims_of(paper: str, found: list[Claim]) -> Callable[..., Callable[[Callable[..., Finding]], Any]]:
+    """A decorator that adds a test to `found` as the claim of its name."""
+
+    def claim(place: str, statement: str, value: str, criterion: str, *tables: str, **rest: Any) -> Any:
+        def add(test: Callable[..., Finding]) -> Callable[..., Finding]:
+            found.append(
+                Claim(test.__name__, paper, place, statement, value, criterion, tables, test, **rest)
+            )
+            return test
+
+        return add
+
+    return claim
+
+
+def claims_in(modules: Iterable[str]) -> list[Claim]:
+    return [claim for module in modules for claim in import_module(module).CLAIMS]
+
+
+def _find(claim: Claim, table: Tables) -> Finding:
+    if claim.test is None:
+        raise Untestable(claim.note)
+    datasets = []
+    for name in claim.tables:
+        if (dataset := table(*name.split("/"))) is None:
+            raise Untestable(f"{name}.nc is not part of this run")
+        changed = (_OUTSIDE - set(claim.allows)) & set(dataset.coords)
+        if changed or json.loads(dataset.attrs.get("settings", "{}")).get("table"):
+            raise Untestable(f"{name}.nc has a schedule or a teacher that the paper has not")
+        datasets.append(dataset)
+    try:
+        return claim.test(*datasets)
+    except (LookupError, ArithmeticError, AttributeError, ValueError, TypeError) as error:
+        # Any config may use these studies' names, with other axes or of another kind.
+        raise Untestable(f"{claim.tables[0]}.nc is not what the test expects: {error!r:.120}") from None
+
+
+def judge(claim: Claim, table: Tables) -> dict[str, str]:
+    """One row of the claims table."""
+    try:
+        finding = _find(claim, table)
+        verdict = REPRODUCED if finding.holds else CORRECTED if finding.holds_corrected else NOT_REPRODUCED
+        note = "" if verdict == REPRODUCED else claim.note
+    except Untestable as reason:
+        finding, verdict, note = Finding("", "", False), NOT_TESTED, str(reason)
+    return {
+        "id": claim.name,
+        "paper": claim.paper,
+        "place": claim.place,
+        "claim": claim.statement,
+        "paper_value": claim.paper_value,
+        "our_value": finding.value,
+        "uncertainty": finding.uncertainty,
+        "criterion": claim.criterion,
+        "verdict": verdict,
+        "note": note,
+        "tables": " ".join(claim.tables),
+    }
+
+
+def by_algorithm(values: xr.DataArray, form: str = ".3g") -> str:
+    names = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
+    pairs = zip(values.algorithm.values, values.values, strict=True)
+    return ", ".join(f"{names[name]} {value:{form}}" for name, value in pairs)
+
+
+def named(table: xr.Dataset) -> xr.Dataset:
+    """The paper's three algorithms."""
+    return table.sel(algorithm=["hebbian", "perceptron", "adatron"])

@@ -1,0 +1,136 @@
+"""What a kind of study declares: stages that compute cells, tables that gather them, and figures.
+
+Functions are named as "module:function", so that planning imports no science and no plotting.
+"""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from thermolearn.core.fingerprint import fingerprint
+from thermolearn.core.keys import canonical, digest
+from thermolearn.core.parameter import Axis, Parameter
+
+
+def load(reference: str) -> Callable[..., Any]:
+    module, _, name = reference.partition(":")
+    return getattr(import_module(module), name)
+
+
+def code_of(*references: str) -> str:
+    return fingerprint(*sorted({reference.partition(":")[0] for reference in references}))
+
+
+def chain_fingerprint(functions: Sequence[str]) -> str:
+    return digest([[function, code_of(function)] for function in functions], 12)
+
+
+def arguments(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One computation over cells, and one Snakemake rule.
+
+    `function` is called with a list for each parameter and with the table's settings. It returns a
+    dataset with those parameters as dimensions. A variable may lack some of them, and may have inner
+    dimensions whose length depends on the settings alone. No cell may depend on its neighbours.
+
+    `seconds` and `megabytes` estimate one cell's time and working memory. Their arguments name the
+    parameters and settings that matter, as in `lambda n, t: 1e-10 * n * n * max(t)`.
+
+    A stage with an `upstream` has the same parameters and settings, and also gets that stage's
+    dataset as the argument `upstream`.
+    """
+
+    name: str
+    function: str
+    parameters: tuple[Parameter, ...]
+    seconds: Callable[..., float]
+    megabytes: Callable[..., float] = lambda: 0.0
+    upstream: "Stage | None" = None
+
+    @property
+    def chain(self) -> tuple["Stage", ...]:
+        """The stages that lead to this one, first to last."""
+        return (*self.upstream.chain, self) if self.upstream else (self,)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return chain_fingerprint([stage.function for stage in self.chain])
+
+    @property
+    def text(self) -> str:
+        """All that a job needs to know of the stage."""
+        return canonical([[link.function for link in self.chain], self.defaults])
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {p.name: p.default for p in self.parameters if p.default is not None}
+
+
+@dataclass(frozen=True)
+class Table:
+    """A study's file `name`.nc: one stage's cells over a grid.
+
+    `axes` maps a parameter's name to a value or to a tuple, which makes a dimension; a parameter left
+    out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`.
+    Each function in `finish` takes the gathered dataset and returns the one to store.
+    """
+
+    name: str
+    stage: Stage
+    axes: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    finish: tuple[str, ...] = ()
+
+    @cached_property
+    def grid(self) -> dict[Parameter, Axis]:
+        """The axis of each of the stage's parameters, with algorithms written as their keys."""
+        if unknown := set(self.axes) - {p.name for p in self.stage.parameters}:
+            raise TypeError(f"the stage {self.stage.name} has no parameter {unknown.pop()}")
+        axes = {p: p.axis(self.axes.get(p.name, p.default)) for p in self.stage.parameters}
+        return {
+            p: replace(axis, values=tuple(getattr(value, "key", value) for value in axis.values))
+            for p, axis in axes.items()
+        }
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return math.prod(len(axis.values) for axis in self.grid.values())
+
+    @property
+    def length(self) -> int:
+        """About how many values a variable has in one cell: the length of the longest setting."""
+        return max([1, *(len(v) for v in self.settings.values() if isinstance(v, list | tuple))])
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A study's file `name`.nc that is quick to make from earlier ones: `function(*tables, **options)`."""
+
+    name: str
+    function: str
+    tables: tuple[str, ...]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`function(*tables, **options)` returns a Matplotlib figure. The caption is plain text.
+
+    `interactive` takes the same arguments, and returns Plotly fragments by title for the report.
+    """
+
+    name: str
+    function: str
+    tables: tuple[str, ...]
+    caption: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    interactive: str | None = None
