@@ -8,6 +8,7 @@ from pathlib import Path
 import netCDF4
 import pytest
 
+from folders import DATA
 from thermolearn.pipeline import config, jobs
 from thermolearn.pipeline.files import claim, write_text
 from thermolearn.pipeline.layout import Layout, receipt_of
@@ -159,3 +160,11 @@ def test_prune_stays_out_of_a_folder_in_use(command):
         assert "another run" in command("prune", "a.yaml", "--yes", status=1)
         lock.release()
     assert shards() == both
+
+
+def test_a_store_of_format_1_checks_and_prunes_with_nothing_lost(command):
+    shutil.copytree(DATA / "format1", "results")
+    before = files()
+    assert "4 shards and 4 tables are intact; 0 problems" in command("check", "results/config.yaml")
+    assert "Keeping 4 shards" in command("prune", "results/config.yaml", "--yes")
+    assert files() == before
