@@ -139,7 +139,7 @@ class BestSchedule(_Optimum):
         point = view(axes | middle)
         efficiency = (
             f"Efficiency (38) (top) and path efficiency (bottom) of the best schedule found, {rivals}. The "
-            "two agree where the Gaussian closure is exact. Thin lines: the ceiling I/I_G of an infinitely "
+            "two agree for Hebbian learning. Thin lines: the ceiling I/I_G of an infinitely "
             "slow ramp, and the closed form (4/π²)/(1 + 2/kτ) of weak Hebbian learning. A point is missing "
             "where the error was not reached, or the closure failed. "
             f"Parameters: {'; '.join([along.words, *notes])}."
