@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
+  - beautifulsoup4 >=4.13
   - filelock >=3.16
   - jinja2 >=3.1
   - matplotlib-base >=3.9

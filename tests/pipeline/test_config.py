@@ -52,6 +52,10 @@ AS_JSON = json.dumps({"studies": {"a": AS_JSON | {"simulate": {"n": 1e4, "runs":
         CLEAN.replace("\n", "\r\n"),
         codecs.BOM_UTF8 + CLEAN.encode(),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-32"),
+        f"# Größe\n{CLEAN}".encode("cp1252"),
+        CLEAN.replace("nu: [2]", "<<: [{nu: 2}, {nu: 3}]"),
+        CLEAN.replace("nu: [2]", "nu: !!float 2"),
         AS_JSON,
         codecs.BOM_UTF8 + AS_JSON.encode(),
     ],
@@ -93,6 +97,9 @@ BOMB = "a0: &a0 [1,1,1,1,1,1,1,1,1]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' *
         ("[2]", "[" * 5000 + "]" * 5000, "nest"),
         ("[2]", "[" * 20 + "]" * 20, "nested more than"),
         ("[2]", "[2", "line 6"),
+        ("nu: [2]", "<<: {nu: 2}\n    <<: {t: 1}", r"Write <<: \[\*first"),
+        ("[2]", "&itself [*itself]", "aliases"),
+        ("[2]", "{{nu}}", "a key is a list or has braces"),
         ("studies:", BOMB + "studies:", "aliases"),
         ("  a:\n", "  a:\n    seed:\u00a01\n", "line 3 has a no-break space"),
         ("studies:", "```yaml\nstudies:", "line 1 starts with '```'"),
@@ -125,6 +132,10 @@ def test_a_file_with_studies_replaces_the_defaults_and_one_without_keeps_them(lo
     assert list(load(CLEAN).studies) == ["a"]
     assert load("seed: 7").seed == 7
     assert set(load("seed: 7").studies) == set(config.load().studies)
+
+
+def test_null_can_name_a_study(load):
+    assert list(load(CLEAN.replace("  a:", "  null:")).studies) == ["null"]
 
 
 def test_nested_overrides_merge_but_a_whole_range_inherits_nothing():

@@ -1,9 +1,10 @@
 """`thermolearn run`: check the config, then hand over to Snakemake."""
 
 import io
-import re
+from argparse import Namespace
 from contextlib import chdir, redirect_stderr
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
@@ -22,23 +23,15 @@ def run(argv: list[str]) -> int:
 
 
 def snakemake_arguments(argv: list[str]) -> list[str]:
+    """The user's arguments, with the workflow's own, the config and a number of cores added."""
     end = argv.index("--") if "--" in argv else len(argv)
-    flags, targets = _with_profiles(argv[:end]), argv[end:]
+    flags = [_with_profile(before, word) for before, word in pairwise(["", *argv[:end]])]
     named = [flags.pop(0)] if flags and not flags[0].startswith("-") else []
     folder = workflow_folder()
     ours = ["--snakefile", str(folder / "Snakefile"), "--workflow-profile", str(folder / "profiles/default")]
+    given = _parsed([*ours, *flags])
 
-    notes = io.StringIO()
-    try:
-        with redirect_stderr(notes):
-            _, given = snakemake.parse_args([*ours, *flags])
-    except SystemExit as stop:
-        if not stop.code:
-            raise
-        reason = notes.getvalue().rpartition("error: ")[2].strip()
-        raise InputError(f"{reason}. See `thermolearn run --help` and `snakemake --help`.") from None
-
-    for word in given.targets:
+    for word in given.targets:  # a config's name after the flags looks like a target to Snakemake
         if word.lower().endswith(_CONFIG_SUFFIXES) and word in flags:
             named.append(flags.pop(flags.index(word)))
     files = [file.absolute() for file in configs.files_or_own([*map(Path, named), *given.configfile])]
@@ -47,16 +40,25 @@ def snakemake_arguments(argv: list[str]) -> list[str]:
 
     if given.cores is None and given.jobs is None:
         flags += ["--cores", "all"]
-    return [*ours, *flags, *(["--configfile", *map(str, files)] if files else []), *targets]
+    return [*ours, *flags, *(["--configfile", *map(str, files)] if files else []), *argv[end:]]
 
 
-def _with_profiles(flags: list[str]) -> list[str]:
-    words = [
-        part for flag in flags for part in (flag.split("=", 1) if re.match("--profile=", flag) else [flag])
-    ]
-    return [
-        _profile(w) if before == "--profile" else w for before, w in zip(["", *words], words, strict=False)
-    ]
+def _parsed(arguments: list[str]) -> Namespace:
+    """By Snakemake's own parser, but with one line for a mistake in place of its pages of usage."""
+    try:
+        with redirect_stderr(io.StringIO()) as usage:
+            return snakemake.parse_args(arguments)[1]
+    except SystemExit as stop:
+        if not stop.code:
+            raise
+        reason = usage.getvalue().rpartition("error: ")[2].strip()
+        raise InputError(f"{reason}. See `thermolearn run --help` and `snakemake --help`.") from None
+
+
+def _with_profile(before: str, word: str) -> str:
+    if word.startswith("--profile="):
+        return f"--profile={_profile(word.removeprefix('--profile='))}"
+    return _profile(word) if before == "--profile" else word
 
 
 def _profile(name: str) -> str:

@@ -3,38 +3,50 @@
 Every scalar stays text until its field reads it, so `1e-3` is a number and `no` can name a study.
 """
 
-import itertools
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
-from thermolearn.core.errors import InputError, shown
+from thermolearn.core.errors import InputError
+from thermolearn.core.text import decode
+from thermolearn.pipeline import config_slips
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 12
 MAX_ITEMS = 500_000
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """PyYAML with its aliases and merge keys, but with no scalars other than text and null."""
+
+    yaml_constructors: ClassVar = {_NULL: lambda loader, node: None}
+    yaml_implicit_resolvers: ClassVar = {
+        None: [(_NULL, re.compile("(~|null|)$")), (_MERGE, re.compile("<<$"))]
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
+        """Keys are always text: `null` can name a study."""
+        self.flatten_mapping(node)
+        return {key.value: self.construct_object(value) for key, value in node.value}
 
 
 def read(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"it is larger than {MAX_BYTES:,} bytes. Use ranges in place of long lists.")
+        if not isinstance(config := parse(decode(data)), dict):
+            raise InputError("it holds no keys. Start with 'studies:', or with `thermolearn init`.")
     except OSError as error:
         raise InputError(f"cannot read the config {path}: {error.strerror}.") from None
-    try:
-        if len(raw) > MAX_BYTES:
-            raise InputError(f"it is larger than {MAX_BYTES:,} bytes. Use ranges in place of long lists.")
-        config = parse(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: it is not UTF-8 text. Save it as UTF-8.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if not isinstance(config, dict):
-        raise InputError(f"{path}: it holds no keys. Start with 'studies:', or with `thermolearn init`.")
     return config
 
 
@@ -43,90 +55,32 @@ def parse(text: str) -> Any:
         text = text.replace("\t", " ")  # JSON may be indented with tabs, and has none inside its strings
     try:
         _check_depth(text)
-        node = yaml.compose(text, _LOADER)
+        for count, (node, depth) in enumerate(_expanded(yaml.compose(text, _Loader))):
+            if count > MAX_ITEMS or depth > MAX_DEPTH:
+                raise InputError(
+                    f"it expands past {MAX_ITEMS:,} items or {MAX_DEPTH} levels. Use fewer aliases."
+                )
+            config_slips.check(node)
+        return yaml.load(text, _Loader)
     except yaml.YAMLError as error:
-        raise InputError(_explain(text, error)) from None
-    return _plain(node, 0, itertools.count()) if node else None
+        raise InputError(config_slips.explain(text, error)) from None
 
 
 def _check_depth(text: str) -> None:
     """Count on the flat stream of events, since building a deep tree can overflow the stack."""
     depth = 0
-    for event in yaml.parse(text, _LOADER):
+    for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
             raise InputError(f"it is nested more than {MAX_DEPTH} deep. Flatten it.")
 
 
-def _explain(text: str, error: yaml.YAMLError) -> str:
-    mark = getattr(error, "problem_mark", None)
-    if mark is None:
-        return f"it is not YAML or JSON ({str(error).splitlines()[0]}). Save it as plain text."
-    line = "".join(text.splitlines()[mark.line : mark.line + 1])
-    if "\t" in line:
-        return f"line {mark.line + 1} has a tab. YAML is indented with spaces: replace it."
-    for number, earlier in enumerate(text.splitlines()[: mark.line + 1], 1):
-        if "\N{NO-BREAK SPACE}" in earlier:
-            return f"line {number} has a no-break space, as text pasted from a page may. Type a plain one."
-        if earlier.lstrip().startswith(("```", "//")):
-            return (
-                f"line {number} starts with {earlier.lstrip()[:3]!r}, which is not YAML or JSON. Remove it."
-            )
-    problem = getattr(error, "problem", "")
-    return f"line {mark.line + 1}, {shown(line.strip())}: {problem}. Check indentation, brackets and quotes."
-
-
-def _plain(node: yaml.Node, depth: int, count: "itertools.count[int]") -> Any:
-    if depth > MAX_DEPTH or next(count) > MAX_ITEMS:
-        raise InputError(f"it expands past {MAX_ITEMS:,} items or {MAX_DEPTH} levels. Use fewer aliases.")
-    if isinstance(node, yaml.ScalarNode):
-        if not node.style and node.value in ("", "~", "null"):
-            return None
-        return node.value
-    if isinstance(node, yaml.SequenceNode):
-        _check_commas(node)
-        return [_plain(item, depth + 1, count) for item in node.value]
-    inherited: dict[str, Any] = {}
-    own: dict[str, Any] = {}
-    for key, value in node.value:
-        line, item = key.start_mark.line + 1, _plain(value, depth + 1, count)
-        if not isinstance(key, yaml.ScalarNode):
-            raise InputError(f"line {line}: a key is a list or has braces. Use a plain name.")
-        if key.value in own:
-            raise InputError(f"line {line}: the key {shown(key.value)} is given twice. Remove one.")
-        if item is None and getattr(node, "flow_style", False) and key.value.isdigit():
-            remedy = _one_number(str(list(own.values())[-1]) if own else "0", key.value)
-            raise InputError(f"line {line}: ',{key.value}' looks like a decimal comma. {remedy}.")
-        parents = item if isinstance(item, list) else [item]
-        if key.value == "<<" and all(isinstance(parent, dict) for parent in parents):
-            for parent in parents:
-                inherited = parent | inherited
-        else:
-            own[key.value] = item
-    return inherited | own
-
-
-def _one_number(before: str, after: str) -> str:
-    thousands = len(after) == 3 and before.strip("-0")
-    return f"Write {before}.{after}" + (
-        f" for a decimal or {before}{after} for thousands" if thousands else ""
-    )
-
-
-def _check_commas(node: yaml.SequenceNode) -> None:
-    """Refuse [0,5, 1,5], which YAML would read as four numbers."""
-    if not node.flow_style or not all(isinstance(item, yaml.ScalarNode) for item in node.value):
-        return
-    pairs = list(itertools.pairwise(node.value))
-    tight = [(a, b) for a, b in pairs if b.start_mark.index - a.end_mark.index == 1]
-    for a, b in tight:
-        padded = len(b.value) > 1 and b.value.startswith("0")
-        whole = a.value.lstrip("-").isdigit() and b.value.isdigit() and not (a.style or b.style)
-        if whole and (padded or len(tight) < len(pairs)):
-            raise InputError(
-                f"line {a.start_mark.line + 1}: '{a.value},{b.value}' looks like a decimal comma. "
-                f"{_one_number(a.value, b.value)}, or '{a.value}, {b.value}' for two numbers."
-            )
+def _expanded(node: yaml.Node | None, depth: int = 0) -> Iterator[tuple[yaml.Node | None, int]]:
+    """Every value, as often as aliases repeat it."""
+    yield node, depth
+    if isinstance(node, yaml.CollectionNode):
+        for item in node.value:
+            yield from _expanded(item[1] if isinstance(node, yaml.MappingNode) else item, depth + 1)
 
 
 def overlay(base: Any, changes: Any) -> Any:

@@ -1,7 +1,7 @@
 """Read a user's patterns from a .npy file or a text table, as spreadsheets and people write them."""
 
-import codecs
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,19 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.core.text import decode
 
 MAX_NUMBERS = 100_000
 MAX_BYTES = 10_000_000
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _COMMENT = re.compile(r"\s*(```|#(?![A-Z/0]+[!?]|N/A|#*[,;\t]))")  # not a spreadsheet's #DIV/0! or ####
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MISSING = {"nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf", "-", "?"}
+_TYPOGRAPHY = str.maketrans("−", "-", "\ufeff\x1a")  # marks at the ends of files that were joined
 _SWITCHES = {"true": "1", "false": "0"}
 
 
@@ -61,7 +58,7 @@ def read(path: Path, layout: Layout) -> tuple[np.ndarray, np.ndarray | None]:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES:,} bytes. Pass the array to duality.analyse.")
         data = path.read_bytes()
-        table = _array(path, layout) if data.startswith(b"\x93NUMPY") else _table(_text(data), layout)
+        table = _array(path, layout) if data.startswith(b"\x93NUMPY") else _table(decode(data), layout)
         if table.size > MAX_NUMBERS:
             raise InputError(
                 f"it has {table.size:,} numbers; a study takes {MAX_NUMBERS:,}. "
@@ -86,22 +83,6 @@ def _array(path: Path, layout: Layout) -> np.ndarray:
     return np.array(array[:, _chosen([], range(array.shape[1]), layout)], float)
 
 
-def _text(data: bytes) -> str:
-    for encoding in [name for mark, name in _MARKS if data.startswith(mark)] + [
-        "utf-8-sig",
-        "cp1252",
-        "latin-1",
-    ]:
-        try:
-            text = data.decode(encoding)
-            break
-        except UnicodeDecodeError:
-            continue
-    if "\0" in text or data.startswith(b"PK\x03\x04"):
-        raise InputError("it is neither a text table nor a .npy file. Save it as CSV in UTF-8.")
-    return text.replace("\ufeff", "").replace("−", "-").rstrip("\x1a")
-
-
 def _is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell)) or cell.lower() in _SWITCHES
 
@@ -120,7 +101,9 @@ def _split(lines: Sequence[str], delimiter: str) -> list[Row]:
 
 def _rows(text: str) -> tuple[list[Row], str]:
     """Split by the delimiter that makes the most numbers and the fewest other cells."""
-    lines = [line + "\n" for line in re.split(r"\r\n|\r|\n", text)]
+    if "\0" in text or text.startswith("PK\x03\x04"):
+        raise InputError("it is neither a text table nor a .npy file. Save it as CSV in UTF-8.")
+    lines = io.StringIO(text.translate(_TYPOGRAPHY), newline=None).readlines()
     sample = [line for line in lines if line.strip() and not _COMMENT.match(line)][-50:]
 
     def merit(delimiter: str) -> float:
