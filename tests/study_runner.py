@@ -22,18 +22,24 @@ def build(study, folder, name="study"):
     return {table.name: netcdf.read(request.folder / f"{table.name}.nc") for table in study.tables}, plan
 
 
-def study_of(keys):
-    return config.check({"studies": {"study": keys}}).studies["study"]
+def study_of(keys, folders=()):
+    return config.check({"studies": {"study": keys}}, folders).studies["study"]
 
 
-def draw_all(keys):
-    study = study_of(keys)
+def tables_of(study):
     with tempfile.TemporaryDirectory() as folder:
-        tables, _ = build(study, Path(folder))
-    drawn = {
-        f.name: load(f.function)(*(tables[name] for name in f.tables), **f.options)
-        for f in study.chosen_figures
+        return build(study, Path(folder))[0]
+
+
+def figures_of(study, tables):
+    return {
+        figure.name: load(figure.function)(*(tables[name] for name in figure.tables), **figure.options)
+        for figure in study.chosen_figures
     }
-    for figure in drawn.values():
-        figure.draw_without_rendering()
-    return drawn
+
+
+def drawn(keys, folders=()):
+    """The tables and the figures of a study with these keys, each by name."""
+    study = study_of(keys, folders)
+    tables = tables_of(study)
+    return tables, figures_of(study, tables)

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from study_runner import figures_of
 from thermolearn.pipeline import config, config_file
+from thermolearn.plotting.style import save
 from thermolearn.study.view import spaced
 from workflow_runner import ROOT, Project
 
@@ -48,13 +50,16 @@ def test_the_examples_can_share_a_results_folder():
 
 @pytest.mark.slow
 def test_the_examples_run_with_their_figures(tmp_path):
+    """The files hold what the figure functions draw from the tables; each model's tests check those."""
     project, studies = Project(tmp_path), small_studies()
     project.run(studies, cores=2)
     for name, study in config.check({"studies": studies}).studies.items():
         tables = {table.name: project.table(name, table.name) for table in study.tables}
-        for figure in study.chosen_figures:
+        for figure, expected in figures_of(study, tables).items():
+            save(expected, tmp_path / "expected")
             for suffix in ("png", "pdf"):
-                assert (project.results / name / f"figures/{figure.name}.{suffix}").stat().st_size > 5000
+                stored = (project.results / name / f"figures/{figure}.{suffix}").read_bytes()
+                assert stored == (tmp_path / f"expected.{suffix}").read_bytes(), f"{name}/{figure}.{suffix}"
         if (runs := tables.get("ensemble")) is not None and "error_theory" in runs:
             # Six runs give a rough standard error, so it is pooled over the study.
             misses = runs.error - runs.error_theory

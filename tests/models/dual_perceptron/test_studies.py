@@ -1,4 +1,4 @@
-"""The duality kinds of study, from the config to tables and figures."""
+"""The duality kinds of study, from the config to tables."""
 
 import shutil
 import subprocess
@@ -45,15 +45,11 @@ def computed(table):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study["kind"])
-def test_a_study_of_one_cell_has_described_tables_and_figures(study):
+def test_a_study_of_one_cell_has_described_tables(study):
     asked = order(study)
     tables = {table.name: computed(table) for table in asked.tables}
     for table in tables.values():
         assert all({"long_name", "units"} <= variable.attrs.keys() for variable in table.variables.values())
-    for figure in asked.chosen_figures:
-        drawn = load(figure.function)(*(tables[name] for name in figure.tables), **figure.options)
-        drawn.draw_without_rendering()
-        assert drawn.axes[0].has_data()
 
 
 def test_a_cell_does_not_depend_on_its_neighbours():

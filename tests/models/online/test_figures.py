@@ -1,54 +1,207 @@
-"""Every figure that a study is offered can be drawn from its tables, whatever the shape of its axes."""
+"""The online figures show their tables' values, whatever the shape of the axes."""
 
 import numpy as np
 import pytest
 
-from study_runner import draw_all
-from thermolearn.plotting.axes import grid, key, legend
-from thermolearn.plotting.style import GREY, INK
+from shown import colour_of, curve, curves, has_level, mesh, panels, words
+from study_runner import drawn
 
-LONG = {"from": 0.05, "to": 20, "points": 100, "scale": "log"}
+TITLES = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
 MARGIN = {"name": "_$m$", "formula": "z < b", "parameters": {"b": [0, 0.5, 1, 2]}}
-SHAPES = {
-    "one cell": {"k": 1, "nu": 0, "t": 1, "stochastic_readout": True, "simulate": {"n": 20}},
-    "a hundred k": {"algorithms": "adatron", "k": LONG, "nu": 4, "drift": 0.1},
-    "map": {"k": [0.001, 0.1, 1, 10], "nu": [0, 1, 2.95, 5], "flip": [0, 0.1]},
-    "parameter": {"algorithms": ["perceptron", MARGIN], "k": 1, "nu": [0.5, 1, 2, 3], "t": [0, 1]},
-    "annealed runs": {
-        "k": 1,
-        "nu": [1, 9],
-        "anneal": 1,
-        "t": [0, 1, 2],
-        "simulate": {"n": [20, 40], "runs": 3},
-    },
-}
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_fitting_figures_show_data(shape):
-    figures = draw_all(SHAPES[shape])
-    assert ("efficiency_map" in figures) == (shape in ("map", "parameter"))
-    for name, figure in figures.items():
-        own = [line for ax in figure.axes for line in ax.lines if line.get_color() not in (INK, GREY)]
-        meshes = [mesh for mesh in figure.axes[0].collections if name == "efficiency_map"]
-        assert meshes or any(np.isfinite(line.get_xydata()).all(axis=1).any() for line in own), name
-        assert figure.axes[0].get_ylabel(), name
+@pytest.fixture(scope="module")
+def plane():
+    """AdaTron runs away at the highest rate, and breaks the closure just below its critical one."""
+    return drawn({"k": [0.001, 0.1, 1, 10], "nu": [0.5, 1, 2, 2.95, 5], "stochastic_readout": True})
 
 
-def test_a_runaway_is_continued_and_each_algorithm_keeps_its_colour():
-    study = {"k": 0.1, "nu": {"from": 1, "to": 6, "points": 11}, "figures": ["final_error"]}
-    lines = [
-        draw_all(study | {"algorithms": names})["final_error"].axes[0].lines
-        for names in ("adatron", ["hebb", "adatron"])
+@pytest.fixture(scope="module")
+def runs():
+    keys = {"algorithms": ["hebbian", "adatron"], "k": 1, "nu": 1, "t": [0, 0.5, 1, 2]}
+    return drawn(keys | {"simulate": {"n": [20, 40, 80], "runs": 3}})
+
+
+def rows(table, *dims):
+    for point in np.ndindex(*(table.sizes[dim] for dim in dims)):
+        yield table.isel(dict(zip(dims, point, strict=True))).squeeze()
+
+
+@pytest.mark.parametrize("name", ["error", "efficiency"])
+def test_final_values(plane, name):
+    tables, figures = plane
+    for row in rows(tables["efficiency"], "algorithm", "k"):
+        axes = panels(figures[f"final_{name}"], name, TITLES[row.algorithm.item()])
+        curve(axes, row.nu, row[name].where(row.status != "runaway"))
+        assert r"learning rate $\tilde\nu$" in axes[0].get_xlabel()
+
+
+def test_a_runaway_error_is_continued_in_another_line(plane):
+    tables, figures = plane
+    row, axes = tables["efficiency"].sel(algorithm="adatron", k=0.1), panels(figures["final_error"])
+    assert list(row.status.values[-2:]) == ["steady", "runaway"]
+    steady, away = curve(axes, row.nu[:-1], row.error[:-1]), curve(axes, row.nu[-2:], row.error[-2:])
+    assert steady.colour == away.colour and steady.artist.get_linestyle() != away.artist.get_linestyle()
+    assert "run away" in words(figures["final_error"])
+
+
+def test_the_map_has_each_cell_in_its_place_on_one_scale(plane):
+    tables, figures = plane
+    table = tables["efficiency"]
+    for own in rows(table, "algorithm"):
+        xs, ys, values, norm = mesh(
+            panels(figures["efficiency_map"], "stiffness", TITLES[own.algorithm.item()])[0]
+        )
+        steady = (own.status != "runaway").values
+        np.testing.assert_array_equal(values[steady], own.efficiency.values[steady])
+        for edges, centres in ((xs, own.nu.values), (ys, own.k.values)):
+            assert ((edges[:-1] < centres) & (centres < edges[1:])).all()
+        assert norm.vmin <= table.efficiency.where(table.status != "runaway").min()
+        assert norm.vmax == table.efficiency.max()
+    cut = table.sel(algorithm="adatron", k=1)
+    curve(panels(figures["efficiency_map"], "efficiency"), cut.nu, cut.efficiency)
+    assert "run away" in words(figures["efficiency_map"]) and "closure fails" in words(
+        figures["efficiency_map"]
+    )
+
+
+def test_bounds_show_the_trusted_cells_only(plane):
+    tables, figures = plane
+    table = tables["efficiency"].sel(k=[0.001, 10])
+    assert not table.closure_ok.all()
+    for row in rows(table, "algorithm", "k"):
+        error, title = row.error.where(row.closure_ok), TITLES[row.algorithm.item()]
+        line = curve(panels(figures["efficiency_against_error"]), error, row.efficiency)
+        assert line.colour == colour_of(figures["efficiency_against_error"], title)
+        share = row.weight_information / (row.entropy_change + row.excess_heat)
+        curve(
+            panels(figures["information_ratios"], "Delta S"),
+            (row.R / np.sqrt(row.Q)).where(row.closure_ok),
+            share,
+        )
+
+
+def test_readout(plane):
+    tables, figures = plane
+    for row in rows(tables["efficiency"].sel(k=0.1), "algorithm"):
+        for name in ("error", "efficiency"):
+            axes = panels(figures["readout"], name)
+            clean = curve(axes, row.nu, row[name].where(row.status != "runaway"))
+            assert curve(axes, row.nu, row[f"{name}_stochastic"]).colour == clean.colour
+
+
+def test_courses_with_their_simulations(runs):
+    tables, figures = runs
+    for name in ("hebbian", "adatron"):
+        theory, mean = (tables[table].sel(algorithm=name).squeeze() for table in ("course", "ensemble"))
+        mean, axes = mean.sel(n=80), panels(figures["error_course"])
+        line, points = curve(axes, theory.t, theory.error), curve(axes, mean.t, mean.error, mean.error_se)
+        assert line.colour == points.colour == colour_of(figures["error_course"], TITLES[name])
+        curve(panels(figures["efficiency_course"]), theory.t, theory.efficiency)
+
+
+def test_few_long_runs_are_drawn_one_by_one():
+    keys = {"algorithms": "hebbian", "k": 1, "nu": 1, "t": {"from": 0, "to": 2, "points": 30}}
+    tables, figures = drawn(keys | {"simulate": {"n": 50, "runs": 2}, "figures": "error_course"})
+    for run in rows(tables["simulation"], "run"):
+        curve(panels(figures["error_course"]), run.t, run.error)
+
+
+def test_second_law(runs):
+    tables, figures = runs
+    for row in rows(tables["course"], "algorithm"):
+        nats, efficiency = panels(figures["second_law"], "nats"), panels(figures["second_law"], "efficiency")
+        curve(nats, row.t, row.entropy_change + row.excess_heat)
+        curve(nats, row.t, row.weight_information)
+        curve(efficiency, row.t, row.efficiency)
+        curve(efficiency, row.t, row.path_efficiency)
+
+
+def test_heat(runs):
+    tables, figures = runs
+    for row in rows(tables["ensemble"].isel(t=slice(1, None)), "algorithm", "n"):
+        heat, efficiency = panels(figures["heat"], "heat"), panels(figures["heat"], "efficiency")
+        curve(heat, row.t, row.heat)
+        curve(heat, row.t, row.excess_heat)
+        curve(efficiency, row.t, row.total_efficiency)
+        curve(efficiency, row.t, row.efficiency)
+        if row.n == 80:
+            curve(heat, row.t, row.housekeeping_heat)
+
+
+def test_finite_size(runs):
+    tables, figures = runs
+    figure = figures["finite_size"]
+    for row in rows(tables["ensemble"].isel(t=-1), "algorithm"):
+        for name, symbol in {"Q": "$Q$", "R": "$R$", "error": "epsilon"}.items():
+            axes, spread = panels(figure, symbol), row[f"{name}_spread"]
+            curve(axes, row.n, row[name], row[f"{name}_se"])
+            assert has_level(axes, row[f"{name}_theory"])
+            curve(axes, row.n, spread, spread / 2)  # over √(2·(runs − 1))
+            fit = np.polyfit(np.log(row.n), np.log(spread), 1)
+            curve(axes, row.n, np.exp(np.polyval(fit, np.log(row.n))))
+            assert f"{fit[0]:.2f}".replace("-", "−") in words(figure)
+
+
+def test_ramps_lie_between_their_limits():
+    tables, figures = drawn({"algorithms": "hebbian", "k": 1, "nu": 1, "ramp": [0, 1, 10]})
+    row, axes = tables["efficiency"].squeeze(), panels(figures["final_efficiency"])
+    curve(axes, row.ramp, row.efficiency)
+    assert has_level(axes, row.efficiency[0]) and has_level(
+        axes, (row.information / row.weight_information)[0]
+    )
+
+
+def test_tracking_over_a_hundred_k():
+    k = {"from": 0.05, "to": 20, "points": 100, "scale": "log"}
+    tables, figures = drawn({"algorithms": "hebbian", "k": k, "nu": 4, "drift": 0.1, "figures": "tracking"})
+    row, axes = tables["efficiency"].squeeze(), panels(figures["tracking"], "tracking")
+    curve(axes, row.k, row.tracking_efficiency)
+    assert axes[0].get_xscale() == "log" and "stiffness" in axes[0].get_xlabel()
+
+
+def test_one_cell():
+    tables, figures = drawn({"k": 1, "nu": 1, "t": 1, "stochastic_readout": True, "simulate": {"n": 20}})
+    for place, row in enumerate(rows(tables["efficiency"], "algorithm")):
+        curve(panels(figures["final_error"]), place, row.error)
+        curve(panels(figures["readout"]), place, row.error_stochastic)
+        curve(panels(figures["error_course"]), place, tables["ensemble"].error[place].squeeze())
+    assert [tick.get_text() for tick in figures["final_error"].axes[0].get_xticklabels()] == [
+        *TITLES.values()
     ]
-    steady, away = lines[0]
-    assert np.isfinite(np.fmax(steady.get_ydata(), away.get_ydata())).all()
-    assert steady.get_color() == away.get_color() == lines[1][1].get_color() != lines[1][0].get_color()
 
 
-def test_curves_with_equal_labels_keep_their_entries():
-    _, (ax,) = grid(1)
-    ax.plot([0, 1], label="−0.49")
-    ax.plot([1, 0], label="−0.49")
-    legend(ax, [key("flag"), key("flag")])
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["−0.49", "−0.49", "flag"]
+def test_a_formulas_parameter_makes_curves_and_its_name_stays_text():
+    tables, figures = drawn({"algorithms": ["perceptron", MARGIN], "k": 1, "nu": [0.5, 1, 2, 3]})
+    for row in rows(tables["efficiency"].sel(algorithm="_$m$"), "b"):
+        curve(panels(figures["final_error"]), row.nu, row.error)
+    assert r"_\$m\$" in words(figures["final_error"])
+    figures["efficiency_map"].draw_without_rendering()
+
+
+def test_an_algorithm_keeps_its_colour_among_others(runs):
+    tables, figures = drawn(
+        {"algorithms": "adatron", "k": 1, "nu": 1, "t": [0, 1], "figures": "error_course"}
+    )
+    row = tables["course"].squeeze()
+    (alone,) = curves(panels(figures["error_course"]), row.t, row.error)
+    among = runs[1]["error_course"]
+    assert alone.colour == colour_of(among, "AdaTron") != colour_of(among, "Hebbian")
+
+
+def test_phase_portrait():
+    tables, figures = drawn({"kind": "phase_portrait", "k": 0.1, "nu": [2, 4]})
+    figure, branches = figures["phase_portrait"], tables["bifurcation"]
+    for cell in rows(tables["flow"], "nu"):
+        axes = panels(figure, title=f"= {cell.nu.item():g}")
+        path = curves(axes, np.log10(cell.Q_path), cell.rho_path)
+        end = axes[0].get_xlim()[1] if cell.status == "runaway" else np.log10(cell.Q_final)
+        assert path and curves(axes, end, cell.rho_final)
+    curve(panels(figure), branches.nu, branches.rho_closed)
+    curve(panels(figure), branches.nu, branches.rho_final)
+
+
+def test_the_drawings_name_their_parts():
+    _, figures = drawn({"kind": "schematics"})
+    assert all(part in words(figures["neuron"]) for part in ("inputs", "weights", "activation", "response"))
+    assert all(part in words(figures["learning"]) for part in ("teacher", "student", "heat bath"))

@@ -1,95 +1,58 @@
-"""Studies of a single weight, batch learning, the mean force and the bridge: tables, figures, refusals."""
+"""The figures of a single weight show their tables' values."""
 
-import io
-
-import numpy as np
 import pytest
 
+from shown import colour_of, curve, has_level, panels, sample, words
+from study_runner import drawn, study_of
 from thermolearn import InputError
-from thermolearn.pipeline import config
-from thermolearn.study.records import Derived, load
 
-MARGIN = {"name": "_my $margin", "formula": "z < kappa", "parameters": {"kappa": [0, 0.5]}}
-SPREADS = {"name": "spreads", "formula": "z"}
-SMALL = {"k": 1, "nu": 1, "n": 16, "runs": 2}
-STUDIES = {
-    "one cell": ({"kind": "single_weight", "algorithms": "hebbian", "nu": 1}, ["efficiency"]),
-    "flagged cells": (
-        {"kind": "single_weight", "algorithms": [MARGIN, SPREADS], "nu": {"from": 0, "to": 3, "points": 20}},
-        ["efficiency"],
-    ),
-    "ramps": ({"kind": "single_weight", "algorithms": "hebbian", "nu": 1, "ramp": [0, 1, 2]}, ["ramps"]),
-    "annealing at one time": (
-        {
-            "kind": "single_weight",
-            "algorithms": "adatron",
-            "nu": 1,
-            "anneal": 1,
-            "t": 0.2,
-            "simulate": {"trajectories": 50},
-        },
-        ["chain", "second_law", "fluctuations"],
-    ),
-    "one run": ({"kind": "batch", **SMALL, "runs": 1, "alpha": 1, "t": 0.5}, ["load"]),
-    "many axes": (
-        {
-            "kind": "batch",
-            **SMALL,
-            "algorithms": ["hebbian", MARGIN],
-            "k": [1, 2],
-            "alpha": 1,
-            "dt": [0.05, 0.1],
-            "t": {"from": 0, "to": 1, "points": 30},
-        },
-        ["course", "time_step"],
-    ),
-    "one size": ({"kind": "mean_force", "n": 3, "teachers": 3, "samples": 5}, ["force"]),
-    "bridge": ({"kind": "bridge", **SMALL, "algorithms": "adatron", "nu": 6, "alpha": 1, "t": 1}, ["bridge"]),
-    "schematics": ({"kind": "schematics"}, ["neuron", "learning"]),
-}
+KIND = {"kind": "single_weight"}
 
 
-def ordered(keys):
-    return config.check({"studies": {"mine": keys}}).studies["mine"]
+def test_efficiency_and_error_with_flagged_cells():
+    algorithms = ["hebbian", {"name": "spreads", "formula": "z"}]
+    tables, figures = drawn(KIND | {"algorithms": algorithms, "nu": [0.25, 0.5, 2]})
+    (figure,), table = figures.values(), tables["efficiency"]
+    for name in table.algorithm.values:
+        row = table.sel(algorithm=name)
+        curve(panels(figure, "error"), row.nu, row.error)
+    row = table.sel(algorithm="hebbian")
+    assert curve(panels(figure, "efficiency"), row.nu, row.efficiency).colour == colour_of(figure, "Hebbian")
+    (flag,) = set(table.status.values.flat) - {"ok"}
+    assert flag.replace("_", " ") in words(figure).replace("_", " ")
 
 
-def built(study):
-    tables = {}
-    for table in study.tables:
-        if isinstance(table, Derived):
-            dataset = load(table.function)(*map(tables.get, table.tables), **table.options)
-        else:
-            dataset = load(table.stage.function)(**table.stage.defaults | dict(table.axes), **table.settings)
-            for function in table.finish:
-                dataset = load(function)(dataset)
-        tables[table.name] = dataset
-    return tables
+def test_one_cell():
+    tables, figures = drawn(KIND | {"algorithms": "hebbian", "nu": 1})
+    curve(panels(figures["efficiency"]), 1, tables["efficiency"].efficiency.squeeze())
 
 
-@pytest.mark.parametrize(("keys", "names"), STUDIES.values(), ids=STUDIES)
-def test_any_axes_get_fitting_figures(keys, names):
-    study = ordered(keys)
-    tables = built(study)
-    assert [figure.name for figure in study.chosen_figures] == names
-    for figure in study.chosen_figures:
-        drawn = load(figure.function)(*map(tables.get, figure.tables), **figure.options)
-        drawn.savefig(io.BytesIO(), dpi=30)
-        for ax in drawn.axes:
-            assert any(np.isfinite(line.get_xydata()[:, 1]).any() for line in ax.lines)
+def test_ramps():
+    tables, figures = drawn(KIND | {"algorithms": "hebbian", "nu": 1, "ramp": [0, 1, 2]})
+    (figure,), row = figures.values(), tables["efficiency"].squeeze().sel(ramp=[1, 2])
+    curve(panels(figure, "efficiency"), row.ramp, row.efficiency)
+    curve(panels(figure, "heat"), row.ramp, row.heat)
+
+
+@pytest.mark.parametrize("t", [[0.2], [0.05, 0.1, 0.2]], ids=["one time", "three times"])
+def test_the_course_and_its_trajectories(t):
+    keys = {"algorithms": "adatron", "nu": 1, "anneal": 1, "t": t, "simulate": {"trajectories": 50}}
+    tables, figures = drawn(KIND | keys)
+    assert list(figures) == ["chain", "second_law", "fluctuations"]
+    exact, measured = (tables[name].isel(algorithm=0, nu=0) for name in ("course", "ensemble"))
+    for values in (exact.information, exact.weight_information, exact.entropy_change + exact.heat):
+        curve(panels(figures["chain"]), t, values)
+    for values in (exact.information_flow, exact.entropy_rate + exact.heat_rate):
+        curve(panels(figures["second_law"]), t, values)
+    for name in ("heat", "entropy_production", "fluctuation_average"):
+        axes = panels(figures["fluctuations"], name.split("_")[-1])
+        sample(axes, measured.t, measured[name], measured[f"{name}_se"], len(t))
+        assert curve(axes, t, exact[name]) if name in exact else has_level(axes, 1)
 
 
 @pytest.mark.parametrize(
-    ("keys", "message"),
-    [
-        ({"kind": "single_weight", "nu": 1, "simulate": {}}, "simulate needs times"),
-        ({"kind": "single_weight", "nu": 1, "anneal": 1}, "never settles"),
-        ({"kind": "batch", **SMALL, "n": 1e6, "alpha": 5, "t": 1}, "GB a run"),
-        ({"kind": "batch", **SMALL, "alpha": 1, "t": 1, "convergence": {"dt": 0.1, "n": 1e6}}, "GB a run"),
-        ({"kind": "batch", **SMALL, "alpha": 0.01, "t": 1}, "stores no sample"),
-        ({"kind": "bridge", **SMALL, "n": 1e6, "alpha": 5, "t": 1}, "GB a run"),
-        ({"kind": "mean_force", "n": 1e6, "samples": 1e6}, "fewer samples"),
-    ],
+    ("keys", "message"), [({"simulate": {}}, "simulate needs times"), ({"anneal": 1}, "never settles")]
 )
-def test_refusals(keys, message):
+def test_a_study_without_the_times_that_it_needs_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
-        ordered(keys)
+        study_of(KIND | {"nu": 1} | keys)

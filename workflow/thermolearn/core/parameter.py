@@ -124,7 +124,9 @@ class Parameter:
 
     @property
     def attrs(self) -> dict[str, str]:
-        return {"long_name": self.long_name, "units": self.units}
+        """What a coordinate records of its parameter. Figures take their labels from it."""
+        names = {"short_name": self.short_name, "symbol": self.symbol}
+        return {"long_name": self.long_name, "units": self.units} | {k: v for k, v in names.items() if v}
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter
 from thermolearn.learning.schedule import Schedule
 
-DT = Parameter("dt", "longest time step", low=1e-9, high=10, symbol="d$t$")
+DT = Parameter("dt", "longest time step", low=1e-9, high=10, short_name="time step", symbol=r"$\mathrm{d}t$")
 MAX_STEPS = 100_000_000
 _STRETCH = 100
 

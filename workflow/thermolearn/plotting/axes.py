@@ -4,46 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from thermolearn.plotting import style
-
-_NAMES = {
-    "k": ("stiffness", "$k$"),
-    "nu": ("learning rate", r"$\tilde\nu$"),
-    "t": ("time", "$t$"),
-    "n": ("number of weights", "$N$"),
-    "ramp": ("ramp length", r"$\tau$"),
-    "anneal": ("annealing exponent", "$a$"),
-    "anneal_time": ("annealing time", "$t_0$"),
-    "flip": ("flip probability", "$p$"),
-    "field_noise": ("field noise", r"$\Delta$"),
-    "drift": ("drift rate", r"$\gamma$"),
-    "Q": ("mean square weight", "$Q$"),
-    "R": ("overlap", "$R$"),
-    "rho": ("normalised overlap", r"$\rho$"),
-    "error": ("generalisation error", r"$\epsilon$"),
-    "efficiency": ("efficiency", r"$\tilde\eta$"),
-    "tracking_efficiency": ("tracking efficiency", ""),
-}
-
-
-def label(name: str) -> str:
-    return " ".join(_NAMES[name]).strip() if name in _NAMES else style.text(name)
-
-
-def symbol(name: str) -> str:
-    return _NAMES[name][1] if name in _NAMES else style.text(name)
-
-
-def equals(name: str, value: float) -> str:
-    return (
-        f"{symbol(name)} = {value:,}"
-        if isinstance(value, int | np.integer)
-        else f"{symbol(name)} = {value:.3g}"
-    )
+from thermolearn.plotting.words import label
 
 
 def scale_for(values: Any) -> dict[str, Any]:
@@ -59,10 +26,10 @@ def scale_for(values: Any) -> dict[str, Any]:
     return {"value": "symlog", "linthresh": 10 ** np.floor(np.log10(positive.min())), "linscale": 0.5}
 
 
-def horizontal(ax: Axes, name: str, values: Any) -> None:
+def horizontal(ax: Axes, values: xr.DataArray) -> None:
     scale = scale_for(values)
     ax.set_xscale(**scale)
-    ax.set_xlabel(label(name))
+    ax.set_xlabel(label(values))
     if scale["value"] == "symlog":
         ax.set_xlim(-0.2 * scale["linthresh"], 1.3 * np.max(values))
 

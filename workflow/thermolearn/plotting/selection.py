@@ -14,16 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from thermolearn.plotting import style
+from thermolearn.plotting.words import equals
 
-_SYMBOLS = {
-    "nu": r"$\nu$",
-    "k": "$k$",
-    "alpha": r"$\alpha$",
-    "n": "$N$",
-    "t": "$t$",
-    "ramp": r"ramp $\tau$",
-    "dt": "d$t$",
-}
 FEW = 16  # a curve with fewer points shows them
 _MAX_ALGORITHMS = 10
 _FLAG: dict[str, Any] = {"color": style.INK, "marker": "x", "linestyle": "", "markersize": 5}
@@ -52,7 +44,7 @@ def variants(data: xr.Dataset, along: Collection[str], most: int) -> list[dict[s
 
 def words(data: xr.Dataset, dims: Collection[Any]) -> str:
     """The values of these scalar coordinates."""
-    return ", ".join(f"{_SYMBOLS.get(dim, style.text(dim))} = {data[dim].item():g}" for dim in dims)
+    return ", ".join(equals(data[dim]) for dim in dims)
 
 
 def algorithms(data: xr.Dataset, most: int = _MAX_ALGORITHMS) -> dict[str, str]:

@@ -10,6 +10,8 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from thermolearn.plotting.words import literal
+
 PALETTE: list[str] = sns.color_palette("colorblind").as_hex()
 BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, PINK, GREY, YELLOW, SKY = PALETTE
 INK = "#262626"  # bounds, ceilings and exact results
@@ -54,14 +56,8 @@ def letter(axes: Iterable[Axes]) -> None:
         ax.set_title(f"({mark})", loc="left", fontweight="bold")
 
 
-def text(words: object) -> str:
-    """A user's words as literal text: no mathtext, and not hidden from a legend by a first underscore."""
-    escaped = str(words).replace("$", r"\$")
-    return f" {escaped}" if escaped.startswith("_") else escaped
-
-
 def algorithm_label(name: str) -> str:
-    return _NAMED[name][0] if name in _NAMED else text(name)
+    return _NAMED[name][0] if name in _NAMED else literal(name)
 
 
 def algorithm_colours(names: Sequence[str]) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Choose what part of a grid a figure shows, and say so in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from thermolearn.core.parameter import Parameter
+from thermolearn.plotting.words import label, number, plain
+
 MOST_CURVES = 5
-_SYMBOLS = {"nu": "ν̃", "n": "N"}
 
 
 def spaced(values: Sequence[Any], most: int) -> list[Any]:
@@ -14,12 +16,11 @@ def spaced(values: Sequence[Any], most: int) -> list[Any]:
     return [values[round(i * (len(values) - 1) / max(count - 1, 1))] for i in range(count)]
 
 
-def setting(name: str, values: Sequence[Any]) -> str:
-    symbol = _SYMBOLS.get(name, name)
-    words = [f"{value:,}" if isinstance(value, int) else f"{value:.4g}" for value in values]
+def setting(parameter: Parameter, values: Sequence[Any]) -> str:
+    name, words = plain(label(parameter)), [number(value) for value in values]
     if len(values) > MOST_CURVES:
-        return f"{symbol} from {words[0]} to {words[-1]} ({len(values)} values)"
-    return f"{symbol} = {', '.join(words)}"
+        return f"{name} from {words[0]} to {words[-1]} ({len(values)} values)"
+    return f"{name} = {', '.join(words)}"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,12 @@ class View:
     x: str | None
     series: str | None
     select: Mapping[str, Any]
-    words: str
+    shown: Mapping[str, Sequence[Any]]
+
+    def words(self, parameters: Iterable[Parameter]) -> str:
+        """The values shown, for a caption. What is not among `parameters` is a formula's own."""
+        declared = {parameter.name: parameter for parameter in parameters}
+        return "; ".join(setting(declared.get(n, Parameter(n, n)), v) for n, v in self.shown.items())
 
     @property
     def options(self) -> dict[str, Any]:
@@ -56,5 +62,4 @@ def view(
     if series and curves:
         select[series] = spaced(dimensions[series], curves)
     shown = {name: select.get(name, values) for name, values in axes.items()}
-    words = "; ".join(setting(n, v if isinstance(v, list | tuple) else [v]) for n, v in shown.items())
-    return View(x, series, select, words)
+    return View(x, series, select, {n: v if isinstance(v, list | tuple) else [v] for n, v in shown.items()})

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter
 
-ALPHA = Parameter("alpha", "stored samples per weight", above=True, high=1e9)
+ALPHA = Parameter(
+    "alpha",
+    "stored samples per weight",
+    above=True,
+    high=1e9,
+    short_name="samples per weight",
+    symbol=r"$\alpha$",
+)
 MAX_MEGABYTES = 4000
 
 

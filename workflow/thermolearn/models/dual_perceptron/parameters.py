@@ -3,9 +3,11 @@
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Choice, Count, Parameter
 
-ALPHA = Parameter("alpha", "patterns per coupling, p/N", high=1e9)
-N = Count("n", "number of couplings", low=1, high=1e12)
-P = Count("p", "number of patterns", low=1, high=1e15)
+ALPHA = Parameter(
+    "alpha", "patterns per coupling, p/N", high=1e9, short_name="patterns per coupling", symbol=r"$\alpha$"
+)
+N = Count("n", "number of couplings", low=1, high=1e12, symbol="$N$")
+P = Count("p", "number of patterns", low=1, high=1e15, symbol="$p$")
 THRESHOLD = Choice("threshold", "threshold convention", choices=("zero", "fixed", "learnable"))
 OWN_THRESHOLD = Choice("threshold", THRESHOLD.long_name, choices=("zero", "learnable"))
 SEED = Count("seed", "seed of the random numbers", high=2.0**64)
@@ -14,17 +16,24 @@ DRAWS = Count("draws", "number of independent draws", low=2, high=1e6)
 ENTRIES = Choice("entries", "distribution of the patterns' entries", choices=("gaussian", "binary"))
 DECODER = Choice("decoder", "decoder", choices=("hebb", "perceptron", "max_margin", "posterior_mean"))
 
-INFOMAX_N = Count("n", N.long_name, low=2, high=3)
-INFOMAX_P = Count("p", P.long_name, low=1, high=40)
+INFOMAX_N = Count("n", N.long_name, low=2, high=3, symbol=N.symbol)
+INFOMAX_P = Count("p", P.long_name, low=1, high=40, symbol=P.symbol)
 STARTS = Count("starts", "number of random starts", low=2, high=1e5)
 
 ENSEMBLE = Choice(
     "ensemble", "ensemble of couplings", choices=("gaussian", "orthogonal", "translation", "all_pass")
 )
 CORRELATION = Parameter("correlation", "correlation of neighbouring inputs", high=0.99)
-EXPONENT = Parameter("exponent", "exponent β of the couplings' covariance Γ = G^(−β)", low=-1, high=3)
+EXPONENT = Parameter(
+    "exponent",
+    "exponent β of the couplings' covariance Γ = G^(−β)",
+    low=-1,
+    high=3,
+    short_name="exponent",
+    symbol=r"$\beta$",
+)
 
-BITS = Count("bits", "bits per coupling, K", low=1, high=16)
+BITS = Count("bits", "bits per coupling, K", low=1, high=16, short_name="bits per coupling", symbol="$K$")
 BIAS = Parameter("bias", "mean of each ±1 bit of the source", high=1)
 
 MACHINE = Choice(
@@ -32,7 +41,7 @@ MACHINE = Choice(
     "learning machine",
     choices=("intervals", "rectangles", "fixed_threshold", "learnable_threshold", "committee"),
 )
-MACHINE_P = Count("p", P.long_name, low=1, high=60)
+MACHINE_P = Count("p", P.long_name, low=1, high=60, symbol=P.symbol)
 STEPS = Count("steps", "steps of the search for the best patterns", high=1e6)
 
 MAX_N = 2_000

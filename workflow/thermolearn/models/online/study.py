@@ -151,7 +151,7 @@ class PhasePortrait(Study):
             "The flow (101) of Q and the overlap ρ = R/√Q, with the path from equilibrium and its end. Last "
             "panel: the fixed points of the closed equation for ρ that holds at large Q, and the long-time "
             f"overlap of the full system. Parameters: {self.algorithms[0].name}; k = {self.k:g}; "
-            f"{setting('nu', rates)}."
+            f"{setting(NU, rates)}."
         )
         function = "thermolearn.models.online.figures.flow:phase_portrait"
         return [Figure("phase_portrait", function, ("flow", "bifurcation"), caption, {"rates": rates})]

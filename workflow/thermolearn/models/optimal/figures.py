@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thermolearn.learning.information import quench_ceiling
+from thermolearn.learning.parameters import NU, T
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key, label, scale_for
+from thermolearn.plotting.axes import grid, horizontal, key, scale_for
+from thermolearn.plotting.words import QUANTITIES, label
 
 _FEW_POINTS = 16
 _PATH = "path efficiency"
@@ -45,9 +47,7 @@ def _horizontal(ax: Axes, data: xr.Dataset, x: str | None, count: int) -> None:
         ax.set(xticks=[], xlim=(-0.5, count - 0.5))
         return
     ax.update_datalim([(value, 0) for value in data[x].values], updatey=False)
-    horizontal(ax, x, data[x])
-    if x == "duration":
-        ax.set_xlabel(r"duration $\tau$")
+    horizontal(ax, data[x])
 
 
 def _missing(status: xr.DataArray) -> str:
@@ -86,7 +86,9 @@ def algorithms(optimum: xr.Dataset, *, x: str | None, select: Mapping[str, Any])
             share.plot(own_error, data.kc_efficiency / quench_ceiling(np.cos(np.pi * own_error)), "*", **star)
     _bound(efficiency, ceiling, x, label=r"quench ceiling $\eta^*$")
     _bound(share, xr.DataArray(1.0), x)
-    for ax, words in zip(figure.axes, (label("efficiency"), r"$\tilde\eta\,/\,\eta^*$", _PATH), strict=True):
+    for ax, words in zip(
+        figure.axes, (QUANTITIES["efficiency"], r"$\tilde\eta\,/\,\eta^*$", _PATH), strict=True
+    ):
         _horizontal(ax, data, x, data.sizes["algorithm"])
         ax.set_ylabel(words)
     _legend(figure, [efficiency], [], 4)
@@ -124,10 +126,10 @@ def schedules(curves: xr.Dataset, optimum: xr.Dataset, *, select: Mapping[str, A
             )
         column[0].set_ylim(bottom=0)
         column[1].axhline(float(own.error), color=style.GREY, linewidth=0.8, zorder=0)
-        column[2].set(xlabel=label("t"), xlim=(0, float(own.duration)))
+        column[2].set(xlabel=label(T), xlim=(0, float(own.duration)))
         _note_absent(column[1], optimum.sel({**select, "algorithm": name}))
     for ax, words in zip(
-        columns[0], (label("nu"), label("error"), r"production $\Sigma - I_G$ (nats)"), strict=True
+        columns[0], (label(NU), QUANTITIES["error"], r"production $\Sigma - I_G$ (nats)"), strict=True
     ):
         ax.set_ylabel(words)
     _legend(figure, columns[0][:1], [], 4 if len(columns) > 1 else 2)
@@ -146,7 +148,7 @@ def schedule_efficiency(optimum: xr.Dataset, *, x: str | None, select: Mapping[s
             _bound(ax, own.weak_efficiency, x, color=style.GREEN, label="weak Hebbian, closed form")
         _horizontal(column[1], own, x, len(_SCHEDULES))
         _note_absent(column[0], own)
-    columns[0][0].set_ylabel(label("efficiency"))
+    columns[0][0].set_ylabel(QUANTITIES["efficiency"])
     columns[0][1].set_ylabel(_PATH)
     _legend(figure, columns[0][:1], [], 3 if len(columns) > 1 else 2)
     return figure

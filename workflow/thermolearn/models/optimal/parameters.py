@@ -9,8 +9,17 @@ from thermolearn.learning import formula as formulas
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.parameters import NU
 
-ERROR = Parameter("error", "required generalisation error", low=1e-3, high=0.4999)
-DURATION = Parameter("duration", "time allowed for learning", low=1e-6)
+ERROR = Parameter(
+    "error",
+    "required generalisation error",
+    low=1e-3,
+    high=0.4999,
+    short_name="generalisation error",
+    symbol=r"$\epsilon$",
+)
+DURATION = Parameter(
+    "duration", "time allowed for learning", low=1e-6, short_name="duration", symbol=r"$\tau$"
+)
 SEGMENTS = Count("segments", "number of straight pieces of the schedule", low=1, high=200)
 NU_MAX = Parameter("nu_max", "highest rate allowed", low=1e-6, high=NU.high)
 FIXED_NU = Parameter("nu", NU.long_name, high=NU.high, above=True)

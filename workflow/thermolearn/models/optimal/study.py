@@ -90,7 +90,7 @@ class BestAlgorithm(_Optimum):
             "needs the overlap ρ, which no student knows. (a) Efficiency (38) and the ceiling η* of any "
             "quench. (b) Their ratio. (c) The path efficiency, which is not the paper's and has no such "
             "ceiling. A point is missing where the error was not reached, or the Gaussian closure failed. "
-            f"Parameters: {'; '.join([shown.words, *ranges])}."
+            f"Parameters: {'; '.join([shown.words(BEST_ALGORITHM.parameters), *ranges])}."
         )
         options = {"x": shown.x, "select": shown.select}
         return [Figure("best_algorithm", f"{_HOME}:algorithms", ("optimum",), caption, options)]
@@ -142,11 +142,12 @@ class BestSchedule(_Optimum):
             "two agree for Hebbian learning. Thin lines: the ceiling I/I_G of an infinitely "
             "slow ramp, and the closed form (4/π²)/(1 + 2/kτ) of weak Hebbian learning. A point is missing "
             "where the error was not reached, or the closure failed. "
-            f"Parameters: {'; '.join([along.words, *notes])}."
+            f"Parameters: {'; '.join([along.words(BEST_SCHEDULE.parameters), *notes])}."
         )
         course = (
             f"The best schedule found, {rivals}: the rate (top), the error (middle) and the non-adiabatic "
-            f"entropy production Σ − I_G (bottom). Parameters: {'; '.join([point.words, *notes])}."
+            "entropy production Σ − I_G (bottom). "
+            f"Parameters: {'; '.join([point.words(BEST_SCHEDULE.parameters), *notes])}."
         )
         options = {"x": along.x, "select": along.select}
         return [

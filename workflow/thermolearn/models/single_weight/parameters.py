@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Count, Parameter
 
-RATE = Parameter("nu", "learning rate", high=1e4)
-TIME = Parameter("t", "time", high=math.inf, default=math.inf)
+RATE = Parameter("nu", "learning rate", high=1e4, symbol=r"$\nu$")
+TIME = Parameter("t", "time", high=math.inf, default=math.inf, symbol="$t$")
 TRAJECTORIES = Count("trajectories", "number of trajectories", low=2, high=10_000_000)
 
 

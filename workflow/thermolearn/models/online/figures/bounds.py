@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 
 from thermolearn.learning.information import generalisation_error, quench_ceiling, slow_ceiling
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import equals, grid, horizontal, key, label
+from thermolearn.plotting.axes import grid, horizontal, key
+from thermolearn.plotting.words import QUANTITIES, equals
 
 _RHO = np.cos(np.pi * np.linspace(1e-4, 0.4999, 400))
 
@@ -24,7 +25,7 @@ def draw_ceilings(ax: Axes, slow: bool = True) -> None:
             error, slow_ceiling(_RHO), color=style.INK, linestyle=style.DASHES[1], label="slow ramp, $I/I_G$"
         )
     ax.plot(error, quench_ceiling(_RHO), color=style.INK, label=r"quench ceiling $\eta^*$", zorder=1)
-    ax.set(xlabel=label("error"), ylabel=label("efficiency"))
+    ax.set(xlabel=QUANTITIES["error"], ylabel=QUANTITIES["efficiency"])
 
 
 def _lines(
@@ -41,9 +42,12 @@ def _lines(
             yield line, look | ({} if i else {"label": style.algorithm_label(name)})
 
 
-def _series_keys(series: str | None, select: Mapping[str, Any]) -> list[Any]:
+def _series_keys(data: xr.Dataset, series: str | None, select: Mapping[str, Any]) -> list[Any]:
     pairs = zip(select[series] if series else (), style.DASHES, strict=False)
-    return [key(equals(str(series), value), style.GREY, linestyle=dashes) for value, dashes in pairs]
+    return [
+        key(equals(data[series].sel({series: value})), style.GREY, linestyle=dashes)
+        for value, dashes in pairs
+    ]
 
 
 def _legend_beside(figure: Figure, ax: Axes, extra: list[Any]) -> None:
@@ -56,7 +60,7 @@ def against_error(efficiency: xr.Dataset, *, x: str, series: str | None, select:
     draw_ceilings(ax)
     for line, look in _lines(efficiency, series, select):
         ax.plot(line.error, line.efficiency, **look)
-    _legend_beside(figure, ax, _series_keys(series, select))
+    _legend_beside(figure, ax, _series_keys(efficiency, series, select))
     return figure
 
 
@@ -69,10 +73,10 @@ def ratios(efficiency: xr.Dataset, *, x: str, series: str | None, select: Mappin
     for line, look in _lines(efficiency, series, select):
         share = line.efficiency * line.weight_information / line.information
         right.plot(np.cos(np.pi * line.error), share, **look)
-    left.set(xlabel=label("rho"), ylabel=r"$I(\sigma_T:\sigma)\,/\,I_G$", ylim=(0, 0.45))
-    right.set(xlabel=label("rho"), ylabel=r"$I_G\,/\,(\Delta S + Q_\mathrm{ex})$")
+    left.set(xlabel=QUANTITIES["rho"], ylabel=r"$I(\sigma_T:\sigma)\,/\,I_G$", ylim=(0, 0.45))
+    right.set(xlabel=QUANTITIES["rho"], ylabel=r"$I_G\,/\,(\Delta S + Q_\mathrm{ex})$")
     right.margins(y=0.1)
-    _legend_beside(figure, right, _series_keys(series, select))
+    _legend_beside(figure, right, _series_keys(efficiency, series, select))
     return figure
 
 
@@ -101,8 +105,8 @@ def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str,
                 ax.fill_between(
                     line.t, 0, 1, failed, transform=ax.get_xaxis_transform(), color=style.SHADE, lw=0
                 )
-    for ax, words in zip(axes, ("per weight (nats)", label("efficiency")), strict=True):
-        horizontal(ax, "t", course.t)
+    for ax, words in zip(axes, ("per weight (nats)", QUANTITIES["efficiency"]), strict=True):
+        horizontal(ax, course.t)
         ax.set_ylabel(words)
     keys.append(key("path efficiency", linestyle=style.DASHES[2]))
     handles = {entry.get_label(): entry for entry in (*axes[0].get_legend_handles_labels()[0], *keys)}

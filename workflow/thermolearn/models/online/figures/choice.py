@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import DRIFT, TEACHER
+from thermolearn.learning.parameters import DRIFT, TEACHER, K, N, T
 from thermolearn.learning.schedule import SCHEDULE
 from thermolearn.study.fields import as_tuple
 from thermolearn.study.records import Figure
@@ -39,14 +39,15 @@ def _figure(
         f"{k} = {v:g}" for one in study.algorithms for k, v in one.parameters if not isinstance(v, tuple)
     ]
     notes += ["the rate follows the study's table"] * bool(study.table)
-    caption = f"{text} Parameters: {'; '.join([shown.words, *notes])}."
+    values = shown.words([T, *(p for stage in study.stages for p in stage.parameters)])
+    caption = f"{text} Parameters: {'; '.join([values, *notes])}."
     return Figure(name, f"{_HOME}.{function}", tables, caption, shown.options | options)
 
 
 def _runs(study: "Online") -> str:
     assert study.simulate
     inputs = ", Gaussian inputs" * (study.simulate.inputs == "gaussian")
-    return f"{study.simulate.runs} simulated runs, {setting('n', as_tuple(study.simulate.n)[-1:])}{inputs}"
+    return f"{study.simulate.runs} simulated runs, {setting(N, as_tuple(study.simulate.n)[-1:])}{inputs}"
 
 
 def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
@@ -70,7 +71,7 @@ def _long_time(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
         ):
             plane = view(axes, "nu", curves=None)
             cuts = spaced([k for k in study.k if 0.01 <= k <= 1] or study.k, 5)
-            text += f" The last panel cuts the AdaTron map at {setting('k', cuts)}."
+            text += f" The last panel cuts the AdaTron map at {setting(K, cuts)}."
         figure = _figure(study, "efficiency_map", "maps:efficiency_map", table, text, plane, cuts=cuts)
         yield replace(figure, interactive=f"{_HOME}.interactive:efficiency_maps")
     if shown.x:
@@ -128,7 +129,7 @@ def _simulated(study: "Online", axes: dict[str, Any]) -> Iterator[Figure]:
         shown = view(axes | {"t": t}, "t", with_series=False)
         text = (
             f"Both bounds, from {simulate.runs} runs at "
-            f"{setting('n', sizes)}. (a) Total heat per weight, which "
+            f"{setting(N, sizes)}. (a) Total heat per weight, which "
             "grows as N·t. (b) Its parts at the largest N: housekeeping heat is the measured total less the "
             "theory's excess heat. (c) The efficiencies (18), with the "
             "total heat, and (38), with the excess heat."

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import equals, grid, horizontal, key, label, legend
+from thermolearn.plotting.axes import grid, horizontal, key, legend
+from thermolearn.plotting.words import QUANTITIES, equals
 
 _FEW_POINTS = 8
 _MOST_RUNS = 10
@@ -44,7 +45,9 @@ def _curves(data: xr.Dataset, axes: Any, series: str | None, select: Mapping[str
         for value, shade, marker in zip(
             values, style.shades(len(values), colour), style.MARKERS, strict=False
         ):
-            yield Curve(axes[i], where | {series: value}, shade, equals(series, value), marker)
+            yield Curve(
+                axes[i], where | {series: value}, shade, equals(data[series].sel({series: value})), marker
+            )
 
 
 def _plot(curve: Curve, data: xr.Dataset, x: str | None, y: str, long_time: bool) -> list[Any]:
@@ -86,11 +89,10 @@ def _points(curve: Curve, mean: xr.Dataset, x: str | None, y: str) -> list[Any]:
 def _finish(keys: Mapping[Axes, list[Any]], data: xr.Dataset, x: str | None, y: str) -> None:
     for ax, extra in keys.items():
         if x:
-            horizontal(ax, x, data[x])
+            horizontal(ax, data[x])
         else:
             ax.margins(x=0.25)
-        if ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            ax.set_ylabel(label(y))
+        ax.set_ylabel(QUANTITIES[y], visible=ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
         legend(ax, extra if len(keys) == 1 else ())
     flags = {entry.get_label(): entry for extra in keys.values() for entry in extra}
     if flags and len(keys) > 1:
@@ -166,6 +168,6 @@ def readout(efficiency: xr.Dataset, *, x: str | None, series: None, select: Mapp
             xs = line[x] if x else [curve.label]
             ax.plot(xs, np.atleast_1d(line), color=curve.colour, marker=marker, fillstyle="none", **look)
         _finish({ax: keys}, efficiency, x, y)
-        ax.set_ylabel(label(y))
+        ax.set_ylabel(QUANTITIES[y], visible=True)
     axes[1].get_legend().remove()
     return figure

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import equals, grid, key, label, legend
+from thermolearn.plotting.axes import grid, key, legend
+from thermolearn.plotting.words import QUANTITIES, equals, label
 
 _START: dict[str, Any] = {"marker": "s", "markerfacecolor": "white", "linestyle": "none", "markersize": 5}
 _END: dict[str, Any] = {"marker": "o", "linestyle": "none", "markersize": 6}
@@ -23,7 +24,7 @@ def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset, *, rates: Sequence
     figure, axes = grid(len(rates) + 1)
     for ax, nu in zip(axes, rates, strict=False):
         _streams(ax, flow.sel(nu=nu), colour)
-        ax.set_title(equals("nu", nu))
+        ax.set_title(equals(flow.nu.sel(nu=nu)))
     keys = [key("equilibrium", **_START), key("path", colour), key("stable fixed point", **_END)]
     keys += [key(r"runaway: $Q\to\infty$", **_AWAY)] * bool(
         (flow.status.sel(nu=list(rates)) == "runaway").any()
@@ -35,8 +36,8 @@ def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset, *, rates: Sequence
     if not bifurcation.aligned_is_stable.all():
         aligned = np.where(bifurcation.aligned_is_stable, np.nan, 1.0)
         ax.plot(nu, aligned, color=style.INK, linestyle=style.DASHES[1], label=r"$Q\to\infty$, unstable")
-    ax.plot(nu, bifurcation.rho_final, color=colour, linewidth=1.2, label=equals("k", float(flow.k)))
-    ax.set(xlabel=label("nu"), ylabel=label("rho"), title="bifurcation", xlim=(0, None))
+    ax.plot(nu, bifurcation.rho_final, color=colour, linewidth=1.2, label=equals(flow.k))
+    ax.set(xlabel=label(nu), ylabel=QUANTITIES["rho"], title="bifurcation", xlim=(0, None))
     ax.set_ylim(min(0, float(bifurcation.rho_final.min())), 1.03)
     legend(ax, loc="lower left", bbox_to_anchor=(0.05, 0))
     return figure
@@ -62,4 +63,4 @@ def _streams(ax: Axes, cell: xr.Dataset, colour: str) -> None:
         ax.plot(end, rho, **marks, **_END)
     ax.xaxis.set_major_locator(MultipleLocator(max(1, round((x[-1] - x[0]) / 5))))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda power, _: f"$10^{{{power:.0f}}}$"))
-    ax.set(xlim=x[[0, -1]], ylim=(0, 1.03), xlabel=label("Q"), ylabel=label("rho"))
+    ax.set(xlim=x[[0, -1]], ylim=(0, 1.03), xlabel=QUANTITIES["Q"], ylabel=QUANTITIES["rho"])

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from thermolearn.plotting.words import label, plain
+
 _LAYOUT = {"margin": {"l": 55, "r": 10, "t": 10, "b": 45}, "font": {"size": 12}, "dragmode": False}
 _GREY = [[0, "#d9d9d9"], [1, "#d9d9d9"]]
-_WORDS = {"nu": "learning rate ν̃", "k": "stiffness k"}
 
 
 def _axis(values: xr.DataArray) -> dict[str, Any]:
     logarithmic = values.min() > 0 and values.median() < 0.25 * values.max()
     kind = {"type": "log", "dtick": 1} if logarithmic and values.max() >= 100 * values.min() else {}
-    return {"title": {"text": _WORDS.get(str(values.name), values.name)}, "showgrid": False, **kind}
+    return {"title": {"text": plain(label(values))}, "showgrid": False, **kind}
 
 
 def efficiency_maps(

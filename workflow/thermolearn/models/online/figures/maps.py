@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key, label, legend, scale_for
+from thermolearn.plotting.axes import grid, horizontal, key, legend, scale_for
+from thermolearn.plotting.words import QUANTITIES, label
 
 
 def _edges(axis: Any, centres: np.ndarray) -> np.ndarray:
@@ -42,7 +43,7 @@ def efficiency_map(
     norm = Normalize(finite.min(), finite.max()) if finite.size else Normalize(0, 1)
     for ax, name in zip(axes, data.algorithm.values, strict=False):
         plane = data.sel(algorithm=name)
-        horizontal(ax, x, plane[x])
+        horizontal(ax, plane[x])
         ax.set_yscale(**scale_for(plane[series]))
         xs, ys = _edges(ax.xaxis, plane[x].values), _edges(ax.yaxis, plane[series].values)
         mesh = ax.pcolormesh(xs, ys, plane.efficiency, norm=norm, cmap=style.MAP, rasterized=True)
@@ -63,10 +64,12 @@ def efficiency_map(
                 _mark(ax, xs, ys, mask, look)
                 look.update(edgecolor=style.INK, linewidth=0.5)
                 keys.append(Patch(label=words, **look))
-        ax.set(title=style.algorithm_label(name), ylabel=label(series), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
+        ax.set(
+            title=style.algorithm_label(name), ylabel=label(plane[series]), xlim=xs[[0, -1]], ylim=ys[[0, -1]]
+        )
         legend(ax, keys, loc="lower right", frameon=True, framealpha=0.9, edgecolor="none", handlelength=1)
     figure.colorbar(
-        mesh, ax=list(axes), label=label("efficiency"), aspect=35 if len(axes) > 3 else 20, pad=0.02
+        mesh, ax=list(axes), label=QUANTITIES["efficiency"], aspect=35 if len(axes) > 3 else 20, pad=0.02
     )
     if cuts:
         _cuts(axes[-1], data.sel(algorithm="adatron"), cuts)
@@ -81,6 +84,6 @@ def _cuts(ax: Axes, adatron: xr.Dataset, cuts: Sequence[float]) -> None:
         if (failed := ~line.closure_ok & (line.status != "runaway")).any():
             ax.plot(line.nu[failed], line.efficiency[failed], "x", color=style.INK)
             keys.append(key("closure fails", marker="x", linestyle="none"))
-    horizontal(ax, "nu", adatron.nu)
-    ax.set(title=style.algorithm_label("adatron"), ylabel=label("efficiency"))
+    horizontal(ax, adatron.nu)
+    ax.set(title=style.algorithm_label("adatron"), ylabel=QUANTITIES["efficiency"])
     legend(ax, keys, title="$k$", handlelength=1, handletextpad=0.5, borderaxespad=0)

@@ -8,7 +8,8 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from thermolearn.plotting import style
-from thermolearn.plotting.axes import equals, grid, key, label, legend, symbol
+from thermolearn.plotting.axes import grid, key, legend
+from thermolearn.plotting.words import QUANTITIES, equals, label
 
 
 def heat(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any]) -> Figure:
@@ -41,8 +42,10 @@ def heat(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any
         xscale="log", yscale="log" if (data.total_efficiency > 0).all() else "linear", ylabel="efficiency"
     )
     for ax in figure.axes:
-        ax.set_xlabel(label("t"))
-    looks = [key(equals("n", n), linestyle=dashes) for n, dashes in zip(sizes, style.DASHES, strict=False)]
+        ax.set_xlabel(label(data.t))
+    looks = [
+        key(equals(data.n.sel(n=n)), linestyle=dashes) for n, dashes in zip(sizes, style.DASHES, strict=False)
+    ]
     looks += [key(r"excess heat, and $\tilde\eta$ of eq. (38)", **thick)]
     handles = [*total.get_legend_handles_labels()[0], *looks]
     figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 7))
@@ -67,8 +70,8 @@ def finite_size(ensemble: xr.Dataset, *, x: str, series: None, select: Mapping[s
             spread.errorbar(own.n, sd, stderr, markerfacecolor="white", label=fit, **look)
             log_n = np.log(own.n)
             spread.plot(own.n, np.exp(np.log(sd).mean() + power * (log_n - log_n.mean())), color=colour, lw=1)
-        mean.set(xscale="log", ylabel=label(y))
-        spread.set(xlabel=label("n"), ylabel=f"standard deviation of {symbol(y)}")
+        mean.set(xscale="log", ylabel=QUANTITIES[y])
+        spread.set(xlabel=label(data.n), ylabel=f"standard deviation of {QUANTITIES[y].split()[-1]}")
         spread.set_yscale("log" if (data[f"{y}_spread"] > 0).any() else "linear")
         legend(spread, title="exponent")
     figure.legend(

@@ -1,0 +1,81 @@
+"""The figures of batch learning and of the mean force show their tables' values."""
+
+import numpy as np
+import pytest
+
+from shown import colour_of, curve, panels, words
+from study_runner import drawn, study_of
+from thermolearn import InputError
+
+SMALL = {"kind": "batch", "k": 1, "nu": 1, "n": 16, "runs": 2}
+MARGIN = {"name": "_my $margin", "formula": "z < kappa", "parameters": {"kappa": [0, 0.5]}}
+PANELS = {"error": "generalisation", "training_error": "training", "heat": "heat", "efficiency": "efficiency"}
+
+
+@pytest.fixture(scope="module")
+def study():
+    keys = {"algorithms": ["hebbian", "adatron"], "alpha": [1, 2, 4], "t": [0.25, 0.5]}
+    return drawn(SMALL | keys | {"convergence": {"dt": [0.05, 0.1], "n": 16, "runs": 3}})
+
+
+@pytest.mark.parametrize(("name", "x", "cut"), [("load", "alpha", {"t": 0.5}), ("course", "t", {"alpha": 2})])
+def test_means_with_their_errors_and_the_closed_form(study, name, x, cut):
+    tables, figures = study
+    for algorithm, title in (("adatron", "AdaTron"), ("hebbian", "Hebbian")):
+        row = tables["summary"].sel(algorithm=algorithm, **cut).squeeze()
+        for y, label in PANELS.items():
+            points = curve(panels(figures[name], label), row[x], row[y], row[f"{y}_se"])
+            assert points.colour == colour_of(figures[name], title)
+    for y, label in PANELS.items():
+        curve(panels(figures[name], label), row[x], row[f"hebbian_{y}"])
+
+
+def test_time_steps_are_relative_to_the_shortest(study):
+    tables, figures = study
+    row = tables["convergence"].sel(algorithm="adatron").squeeze()
+    for y, label in (PANELS | {"Q": "square weight"}).items():
+        if y != "error":
+            unit = abs(row[y].sel(dt=0.05))
+            curve(panels(figures["time_step"], label), row.dt, row[y] / unit, row[f"{y}_se"] / unit)
+
+
+def test_one_run_of_one_cell():
+    tables, figures = drawn(SMALL | {"algorithms": "adatron", "runs": 1, "alpha": 1, "t": 0.5})
+    assert list(figures) == ["load"]
+    curve(panels(figures["load"], "heat"), 1, tables["summary"].heat.squeeze())
+
+
+def test_many_axes():
+    axes = {"k": [1, 2], "alpha": 1, "dt": [0.05, 0.1], "t": {"from": 0, "to": 1, "points": 30}}
+    tables, figures = drawn(SMALL | {"algorithms": ["hebbian", MARGIN]} | axes)
+    assert list(figures) == ["course", "time_step"]
+    row = tables["summary"].sel(algorithm="hebbian", k=2, dt=0.1, kappa=0.5).squeeze()
+    curve(panels(figures["course"], "heat"), row.t, row.heat)
+    assert "$k$ = 2" in words(figures["course"])
+    figures["time_step"].draw_without_rendering()
+
+
+@pytest.mark.parametrize("n", [[3], [3, 9]])
+def test_mean_force(n):
+    tables, figures = drawn({"kind": "mean_force", "n": n, "teachers": 20, "samples": 50})
+    table, axes = tables["force"], panels(figures["force"])
+    curve(axes, n, table.force, table.force_se)
+    curve(axes, n, table.force_exact)
+    for size in n:
+        row, scale = table.sel(n=size), np.sqrt(size)
+        curve(axes, row.teacher_weight, scale * row.profile, scale * row.profile_se)
+        curve(axes, row.teacher_weight, scale * row.profile_exact)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        (SMALL | {"n": 1e6, "alpha": 5, "t": 1}, "GB a run"),
+        (SMALL | {"alpha": 1, "t": 1, "convergence": {"dt": 0.1, "n": 1e6}}, "GB a run"),
+        (SMALL | {"alpha": 0.01, "t": 1}, "stores no sample"),
+        ({"kind": "mean_force", "n": 1e6, "samples": 1e6}, "fewer samples"),
+    ],
+)
+def test_a_study_that_cannot_be_run_is_refused(keys, message):
+    with pytest.raises(InputError, match=message):
+        study_of(keys)
