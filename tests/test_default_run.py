@@ -5,13 +5,12 @@ import csv
 import pytest
 
 from browser import opened
+from claim_checks import CLAIMS, wrong_data
 from thermolearn.pipeline import config
-from thermolearn.pipeline.registry import claim_modules
-from thermolearn.study.claims import claims_in, judge
+from thermolearn.study.claims import judge
 from workflow_runner import Project
-from wrong_data import WRONG
 
-CLAIMS = claims_in(claim_modules())
+WRONG = wrong_data()
 SMALLER = (
     "studies={finite_size: {simulate: {n: [100, 300, 1000, 3000, 10000]}},"
     " fig6: {k: {points: 17}, nu: {points: 33}}}"

@@ -1,47 +1,58 @@
-"""How verdicts come about. test_default_run.py flips every claim on the real results."""
+"""How verdicts come about. Each model's test_claims.py feeds its claims a wrong model."""
 
-from functools import cache
+import re
 
-import numpy as np
 import pytest
+import xarray as xr
 
-import thermolearn as tl
-from thermolearn.pipeline.registry import claim_modules
-from thermolearn.study.claims import claims_in, judge
-from wrong_data import WRONG
-
-ALL = ["hebbian", "perceptron", "adatron"]
-CLAIMS = claims_in(claim_modules())
-BY_NAME = {claim.name: claim for claim in CLAIMS}
+from claim_checks import BY_NAME, CLAIMS, wrong_data
+from thermolearn.study.claims import Finding, claims_of, judge
 
 
-@cache
-def small_map():
-    grid = np.geomspace(0.01, 100, 17)
-    return tl.steady_state(ALL, grid, grid)
+def judged(table, **options):
+    found = []
+
+    @claims_of("A & B", found, ("k",))("Sec. 1", "x is positive.", "x > 0", "x > 0", "study/table", **options)
+    def positive(table):
+        return Finding("", "", table.x.min() > 0, table.x.min() == 0)
+
+    return judge(found[0], lambda study, name: table)
 
 
-def verdict(name, table):
-    return judge(BY_NAME[name], lambda study, file: table)["verdict"]
+def table_of(x, **coords):
+    return xr.Dataset({"x": ("k", [x])}, {"k": [1.0], **coords})
 
 
 def test_every_testable_claim_has_wrong_data():
-    assert set(WRONG) == {claim.name for claim in CLAIMS if claim.test}
+    assert set(wrong_data()) == {claim.name for claim in CLAIMS if claim.test}
     assert len(BY_NAME) == len(CLAIMS)
 
 
-@pytest.mark.parametrize("name", [claim.name for claim in CLAIMS if claim.tables == ("fig6/efficiency",)])
-def test_wrong_maps_flip_the_verdict(name):
-    assert verdict(name, small_map()) == "reproduced"
-    assert verdict(name, WRONG[name](small_map())) == "not reproduced"
+def test_statements_stand_alone():
+    pointing = re.compile(r"^(That|This|It|The bounds?)\b|\b(that|this) (bound|share)\b")
+    assert [claim.name for claim in CLAIMS if pointing.search(claim.statement)] == []
 
 
 def test_a_claim_without_its_study_is_not_tested():
-    assert {verdict(name, None) for name in BY_NAME} == {"not tested"}
+    assert {judge(claim, lambda study, name: None)["verdict"] for claim in CLAIMS} == {"not tested"}
 
 
-def test_another_study_of_the_same_name_decides_nothing():
-    one_cell = tl.steady_state(ALL, [1], [1])
-    noisy = small_map().assign_coords(flip=0.1)
-    for table in (one_cell, noisy, small_map().isel(algorithm=[0]), small_map().drop_vars("efficiency")):
-        assert verdict("highest_efficiency", table) == "not tested"
+@pytest.mark.parametrize(
+    ("x", "verdict", "note"),
+    [
+        (1, "reproduced", "An identity."),
+        (0, "reproduced after a correction", "Or zero. An identity."),
+        (-1, "not reproduced", "Or zero. An identity."),
+    ],
+)
+def test_an_identity_is_named_beside_every_verdict(x, verdict, note):
+    row = judged(table_of(x), note="Or zero.", identity="An identity.")
+    assert (row["verdict"], row["note"]) == (verdict, note)
+
+
+def test_any_parameter_that_the_paper_has_not_leaves_a_claim_untested():
+    warm = table_of(1, temperature=2.0)
+    assert judged(warm)["verdict"] == "not tested"
+    assert "temperature" in judged(warm)["note"]
+    assert judged(warm, allows=("temperature",))["verdict"] == "reproduced"
+    assert judged(table_of(1).assign_attrs(settings='{"table": [[0, 1]]}'))["verdict"] == "not tested"

@@ -12,8 +12,7 @@ VERDICTS = ("reproduced", "reproduced after a correction", "not reproduced", "no
 REPRODUCED, CORRECTED, NOT_REPRODUCED, NOT_TESTED = VERDICTS
 SOLVER = "below the digits shown (theory)"
 EXACT = "none (exact)"
-# The papers have none of these, so a table that has one cannot speak for or against them.
-_OUTSIDE = {"flip", "field_noise", "drift", "anneal", "ramp"}
+SHOWN = "See “Identities” in docs/outputs.md."
 
 Tables = Callable[[str, str], xr.Dataset | None]
 
@@ -37,9 +36,19 @@ class Finding:
     holds_corrected: Any = False
 
 
+Test = Callable[..., Finding]
+
+
 @dataclass(frozen=True)
 class Claim:
-    """`tables` are "study/table", passed to `test` in order. `note` explains any verdict but the first."""
+    """A statement of a paper, and the test that judges it.
+
+    `tables` are "study/table", passed to `test` in order. `note` explains any verdict but "reproduced".
+    `identity` says what holds by construction and where that is shown; it stands beside every verdict.
+
+    `allows` are the coordinates that the tables may have. A parameter at its default is no coordinate, so
+    any other one means a model that is not the paper's, which cannot speak for or against the claim.
+    """
 
     name: str
     paper: str
@@ -48,19 +57,33 @@ class Claim:
     paper_value: str
     criterion: str
     tables: tuple[str, ...] = ()
-    test: Callable[..., Finding] | None = None
+    test: Test | None = None
     note: str = ""
+    identity: str = ""
     allows: tuple[str, ...] = ()
 
 
-def claims_of(paper: str, found: list[Claim]) -> Callable[..., Callable[[Callable[..., Finding]], Any]]:
-    """A decorator that adds a test to `found` as the claim of its name."""
+def claims_of(
+    paper: str, found: list[Claim], coordinates: tuple[str, ...]
+) -> Callable[..., Callable[[Test], Test]]:
+    """A decorator that adds a test to `found` as the claim of its name.
 
-    def claim(place: str, statement: str, value: str, criterion: str, *tables: str, **rest: Any) -> Any:
-        def add(test: Callable[..., Finding]) -> Callable[..., Finding]:
-            found.append(
-                Claim(test.__name__, paper, place, statement, value, criterion, tables, test, **rest)
-            )
+    `coordinates` are those of the paper's own model. A claim's `allows` adds to them.
+    """
+
+    def claim(
+        place: str,
+        statement: str,
+        value: str,
+        criterion: str,
+        *tables: str,
+        note: str = "",
+        identity: str = "",
+        allows: tuple[str, ...] = (),
+    ) -> Callable[[Test], Test]:
+        def add(test: Test) -> Test:
+            words = paper, place, statement, value, criterion
+            found.append(Claim(test.__name__, *words, tables, test, note, identity, coordinates + allows))
             return test
 
         return add
@@ -79,9 +102,10 @@ def _find(claim: Claim, table: Tables) -> Finding:
     for name in claim.tables:
         if (dataset := table(*name.split("/"))) is None:
             raise Untestable(f"{name}.nc is not part of this run")
-        changed = (_OUTSIDE - set(claim.allows)) & set(dataset.coords)
-        if changed or json.loads(dataset.attrs.get("settings", "{}")).get("table"):
-            raise Untestable(f"{name}.nc has a schedule or a teacher that the paper has not")
+        if changed := [str(key) for key in dataset.coords if key not in claim.allows]:
+            raise Untestable(f"{name}.nc sets {', '.join(changed)}, which the paper's model has not")
+        if json.loads(dataset.attrs.get("settings", "{}")).get("table"):
+            raise Untestable(f"{name}.nc has a schedule that the paper has not")
         datasets.append(dataset)
     try:
         return claim.test(*datasets)
@@ -95,7 +119,8 @@ def judge(claim: Claim, table: Tables) -> dict[str, str]:
     try:
         finding = _find(claim, table)
         verdict = REPRODUCED if finding.holds else CORRECTED if finding.holds_corrected else NOT_REPRODUCED
-        note = "" if verdict == REPRODUCED else claim.note
+        explanation = "" if verdict == REPRODUCED else claim.note
+        note = f"{explanation} {claim.identity}".strip()
     except Untestable as reason:
         finding, verdict, note = Finding("", "", False), NOT_TESTED, str(reason)
     return {

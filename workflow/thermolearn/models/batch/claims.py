@@ -6,7 +6,7 @@ import xarray as xr
 from thermolearn.study.claims import Claim, Finding, claims_of, named, need
 
 CLAIMS: list[Claim] = []
-claim = claims_of("Goldt & Seifert", CLAIMS)
+claim = claims_of("Goldt & Seifert", CLAIMS, ("algorithm", "k", "nu", "alpha", "t", "n", "dt", "bin"))
 
 
 @claim(
@@ -43,9 +43,9 @@ def force_follows_sign(table: xr.Dataset) -> Finding:
 
 @claim(
     "App. D",
-    "The bounds hold for batch learning too.",
+    "In batch learning the information is at most the entropy change plus the heat.",
     "η ≤ 1",
-    "0 ≤ η ≤ 1 at the last time, for every algorithm and load.",
+    "In simulations 0 ≤ η ≤ 1 at the last time, for every algorithm and load.",
     "batch/summary",
 )
 def batch_bound(table: xr.Dataset) -> Finding:

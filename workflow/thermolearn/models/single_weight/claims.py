@@ -3,10 +3,11 @@
 import numpy as np
 import xarray as xr
 
-from thermolearn.study.claims import SOLVER, Claim, Finding, by_algorithm, claims_of, named, need
+from thermolearn.learning.information import label_information
+from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, by_algorithm, claims_of, named, need
 
 CLAIMS: list[Claim] = []
-claim = claims_of("Goldt & Seifert", CLAIMS)
+claim = claims_of("Goldt & Seifert", CLAIMS, ("algorithm", "nu", "t"))
 QUENCH = "single_weight/efficiency"
 
 
@@ -19,7 +20,7 @@ def _quenches(table: xr.Dataset) -> xr.Dataset:
     "Sec. V, Fig. 3",
     "With one weight, Hebbian learning has the lowest error, and the Perceptron beats AdaTron.",
     "Hebbian < Perceptron < AdaTron",
-    "That order holds at every rate.",
+    "The final errors have this order at every rate.",
     QUENCH,
 )
 def single_weight_errors(table: xr.Dataset) -> Finding:
@@ -55,7 +56,7 @@ def single_weight_efficiency(table: xr.Dataset) -> Finding:
 
 @claim(
     "Sec. V, eq. (21)",
-    "The bound is sharp: a slow, strong Hebbian ramp has efficiency 1.",
+    "With one weight, η ≤ 1 is sharp: a slow, strong Hebbian ramp has efficiency 1.",
     "η → 1",
     "The slowest and strongest ramp has 0.99 ≤ η ≤ 1.",
     "single_weight_ramps/efficiency",
@@ -72,17 +73,26 @@ def bound_is_sharp(table: xr.Dataset) -> Finding:
     "Sec. IV, eqs. (17), (70), (71)",
     "With one weight, I(σ_T:σ) ≤ I(w:T) ≤ ΔS + ΔQ at all times.",
     "both hold",
-    "Both gaps are positive at every t > 0, for quenches and ramps.",
+    "Both gaps are positive at every t > 0, for quenches and ramps. With the error and the heat of simulated "
+    "trajectories in place of the theory's, neither is negative by more than 4 standard errors.",
     "single_weight_course/course",
+    "single_weight_course/ensemble",
+    identity=f"Within the theory both inequalities are identities; the trajectories test them. {SHOWN}",
     allows=("ramp",),
 )
-def single_weight_chain(table: xr.Dataset) -> Finding:
-    data = named(table).sel(t=table.t > 0)
-    gaps = (
-        data.weight_information - data.information,
-        data.entropy_change + data.heat - data.weight_information,
-    )
+def single_weight_chain(course: xr.Dataset, trajectories: xr.Dataset) -> Finding:
+    theory, measured = (named(table).sel(t=table.t > 0) for table in (course, trajectories))
+    learnt = theory.weight_information
+    gaps = learnt - theory.information, theory.entropy_change + theory.heat - learnt
     least = [float(gap.min(skipna=False)) for gap in gaps]
-    return Finding(
-        f"least gaps {least[0]:.2g} and {least[1]:.2g} nats", SOLVER, all(gap > 0 for gap in least)
+
+    lowest_margin = np.maximum(abs(1 - 2 * measured.error) - 8 * measured.error_se, 0)
+    lowest_information = xr.apply_ufunc(label_information, lowest_margin)
+    highest_cost = theory.entropy_change + measured.heat + 4 * measured.heat_se
+    obeyed = (lowest_information <= learnt) & (learnt <= highest_cost)
+    value = (
+        f"least gaps {least[0]:.2g} and {least[1]:.2g} nats; "
+        f"the trajectories obey both at {int(obeyed.sum())} of {obeyed.size} points"
     )
+    error = f"up to ± {float(measured.heat_se.max()):.3f} in the measured heat"
+    return Finding(value, error, all(gap > 0 for gap in least) and obeyed.all())

@@ -48,6 +48,19 @@ def domains(patterns: Any, threshold: str = "zero") -> np.ndarray:
     return 2 * positive[np.lexsort(packed.T[::-1])].astype(np.int8) - 1
 
 
+def recount(patterns: np.ndarray, threshold: str) -> int:
+    """The number of distinct outputs at points inside the domains of non-zero patterns.
+
+    `by_vertices` lists one row for each term of Cover's sum. This count owes nothing to that formula.
+    """
+    rows, _, gain = whitened(homogeneous(patterns, threshold))
+    rows, index, sign = distinct(rows, slack(gain))
+    positive = (by_splitting(rows, slack(gain)) @ rows.T > 0)[:, index] ^ (sign < 0)
+    if threshold == "fixed":
+        positive = positive[positive[:, -1]]
+    return len(np.unique(np.packbits(positive, axis=1), axis=0))
+
+
 def _outputs(patterns: np.ndarray) -> np.ndarray:
     live = patterns.any(axis=1)
     if not live.any():

@@ -9,16 +9,19 @@ import xarray as xr
 from thermolearn.core.keys import stream
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.models.dual_perceptron.parameters import ALPHA, ENTRIES, THRESHOLD, N, P, patterns_at
-from thermolearn.models.dual_perceptron.science.arrangement import domains
+from thermolearn.models.dual_perceptron.science.arrangement import domains, recount
 from thermolearn.models.dual_perceptron.science.counting import count_domains
 from thermolearn.models.dual_perceptron.science.cover import separable_share
 from thermolearn.models.dual_perceptron.science.results import PATTERNS, estimate, with_errors
 from thermolearn.models.dual_perceptron.science.separation import widest
 
+MAX_RECOUNT = 5000  # domains; the second method is ten times slower than the first
+
 COUNTS = {
     **with_errors(enumerated=Variable("mean number of domains found by enumeration")),
     "enumerated_min": Variable("fewest domains in a draw"),
     "enumerated_max": Variable("most domains in a draw"),
+    "recounted": Variable(f"domains of the first Gaussian draw, plane by plane; NaN above {MAX_RECOUNT:,}"),
     "general_position": Variable("number of domains in general position, for this threshold"),
     "equation_5": Variable("number of domains by equation (5)"),
 }
@@ -37,11 +40,15 @@ def counts(n: Any, p: Any, threshold: Any, entries: Any, draws: int, seed: int) 
 
     def cell(n: int, p: int, threshold: str, entries: str) -> dict[str, float]:
         patterns = np.random.default_rng(stream(seed, "counts", {N: n, P: p})).standard_normal((draws, p, n))
-        found = [len(domains(np.sign(xi) if entries == "binary" else xi, threshold)) for xi in patterns]
+        if entries == "binary":
+            patterns = np.sign(patterns)
+        found = [len(domains(xi, threshold)) for xi in patterns]
+        count_again = entries == "gaussian" and found[0] <= MAX_RECOUNT
         return {
             **estimate("enumerated", found),
             "enumerated_min": min(found),
             "enumerated_max": max(found),
+            "recounted": recount(patterns[0], threshold) if count_again else math.nan,
             "general_position": float(count_domains(n, p, threshold)),
             "equation_5": float(count_domains(n, p, "fixed")),
         }

@@ -33,16 +33,20 @@ SUMMARY = {
     "sauer_bound": Variable("Δ(vc_dimension, p), eq. (34); sure to be a ceiling only with vc_proved"),
 }
 _FULL_SEARCH = 8  # beyond this p a count costs about p³, and the search takes fewer steps in proportion
+_FLAT_SHARE = 0.01  # of the steps are taken where every random set has the same count, the proved ceiling
 
 
 def _anneal(
-    count: Callable[[np.ndarray], int], patterns: np.ndarray, steps: int, goal: int, rng: np.random.Generator
+    count: Callable[[np.ndarray], int], patterns: np.ndarray, steps: int, rng: np.random.Generator
 ) -> int:
-    """The most domains met while two entries of a pattern at a time are drawn again."""
+    """The most domains met while two entries of a pattern at a time are drawn again.
+
+    Only 2^p, every labelling, ends the search early. It knows nothing of Sauer's bound, so it can break it.
+    """
     best = current = count(patterns)
     pairs = math.ceil(patterns.shape[1] / 2)
     for step in range(steps):
-        if best >= goal:
+        if best == 2 ** len(patterns):
             break
         trial = patterns.copy()
         mu, pair = divmod(int(rng.integers(len(trial) * pairs)), pairs)
@@ -62,7 +66,10 @@ def _cell(machine: Machine, p: int, draws: int, steps: int, seed: int) -> dict[s
     ceiling = sauer(machine.vc_dimension or p, p)
     if machine is MACHINES["learnable_threshold"]:
         ceiling = count_domains(machine.inputs, p, "learnable")
-    best = _anneal(count, sets[found.argmax()], round(steps * min(1, _FULL_SEARCH / p) ** 4), ceiling, rng)
+    steps = round(steps * min(1, _FULL_SEARCH / p) ** 4)
+    if (found == ceiling).all():
+        steps = math.ceil(_FLAT_SHARE * steps)
+    best = _anneal(count, sets[found.argmax()], steps, rng)
     return {
         "growth": float(best),
         "growth_exact": np.int8(best == ceiling),

@@ -1,0 +1,35 @@
+"""For each claim, a change to its first table that must change its verdict."""
+
+import numpy as np
+import xarray as xr
+
+from claim_checks import reversed_along, rotated, scaled, shifted
+
+
+def steady_at_chance(table):
+    return table.assign(error=table.error * 0 + 0.5, status=xr.full_like(table.status, "steady"))
+
+
+WRONG = {
+    "theory_matches_simulation": shifted("error", 0.02),
+    "hebbian_average": scaled("R", np.sqrt(2 / np.pi)),
+    "self_averaging": scaled("error_exponent", 2),
+    "hebbian_is_slowest": rotated,
+    "hebbian_error_is_lowest": rotated,
+    "errors_fall": reversed_along("nu"),
+    "critical_rate": scaled("nu_critical", 1.1),
+    "sign_of_expansion": lambda table: table.assign(aligned_is_stable=~table.aligned_is_stable),
+    "fixed_point_at_chance": steady_at_chance,
+    "highest_efficiency": scaled("efficiency", 1.2),
+    "hebbian_symmetry": rotated,
+    "others_asymmetry": rotated,
+    "information_ratio": scaled("information", 1.01),
+    "information_ratio_range": scaled("information", 0.9),
+    "half_the_cost": scaled("weight_information", 0.8),
+    "efficiency_collapses": scaled("efficiency", 0.01),
+    "stiffness_smooths": reversed_along("k"),
+    "second_bound": scaled("efficiency", 6),
+    "second_bound_at_all_times": shifted("excess_heat", 30),
+    "first_bound": shifted("total_efficiency", 1),
+    "heat_diverges": lambda table: table.assign(heat=table.heat / table.n),
+}
