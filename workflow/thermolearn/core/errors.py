@@ -17,13 +17,13 @@ class StoreError(ThermolearnError):
 
 
 def shown(value: object) -> str:
-    """A user's value, short enough for a message."""
+    """A user's value, short enough for a message. Not for results: fingerprints leave it out."""
     text = repr(value) if isinstance(value, str) else str(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The remedy for a word that is not among the choices."""
+    """The remedy for a word that is not among the choices. Not for results: fingerprints leave it out."""
     spelt = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(str(word).lower(), spelt, n=1)
     return f"Did you mean {spelt[close[0]]!r}?" if close else f"Choose from: {', '.join(spelt.values())}."

@@ -5,7 +5,6 @@ and the processor. One process compiles while the others wait, and a folder that
 costs only the caching.
 """
 
-import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -18,9 +17,9 @@ import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
-from platformdirs import user_cache_path
 
 from thermolearn.core.fingerprint import fingerprint
+from thermolearn.core.fingerprint.outline import cache_folder
 from thermolearn.core.keys import digest
 
 config: Any = numba.config  # its settings are made at run time
@@ -31,9 +30,8 @@ _entries: dict[Any, Callable[..., Any]] = {}
 
 @cache
 def _folder(module: str) -> Path | None:
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("thermolearn"))
     target = [config.CPU_NAME or llvm.get_host_cpu_name(), config.CPU_FEATURES, numba.__version__]
-    folder = root / f"{fingerprint(module)}-{digest(target, 8)}"
+    folder = cache_folder() / f"{fingerprint(module)}-{digest(target, 8)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -22,11 +22,13 @@ def load(reference: str) -> Callable[..., Any]:
 
 
 def code_of(*references: str) -> str:
-    return fingerprint(*sorted({reference.partition(":")[0] for reference in references}))
+    """The fingerprint of code whose words are output too, as a figure's labels and a claim's notes are."""
+    return fingerprint(*sorted(set(references)))
 
 
 def chain_fingerprint(functions: Sequence[str]) -> str:
-    return digest([[function, code_of(function)] for function in functions], 12)
+    """The fingerprint of the cells that these functions compute in turn. Wording does not enter."""
+    return digest([fingerprint(function, wording=False) for function in functions], 12)
 
 
 def arguments(function: Callable[..., Any]) -> list[str]:
