@@ -12,8 +12,9 @@ from thermolearn.core.keys import canonical, stream
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning import information
 from thermolearn.learning.algorithm import ALGORITHM, resolve
-from thermolearn.learning.parameters import FLIP, NU, K, T
+from thermolearn.learning.parameters import NU, K, T
 from thermolearn.learning.schedule import Schedule, check_table
+from thermolearn.learning.teacher import FLIP
 
 
 def test_the_import_loads_nothing_heavy():

@@ -9,6 +9,7 @@ from scipy.stats import norm
 
 import thermolearn as tl
 from thermolearn.learning.algorithm import resolve
+from thermolearn.learning.teacher import PERFECT, Teacher
 from thermolearn.models.optimal.science import kinouchi_caticha
 from thermolearn.models.optimal.science.roots import roots
 from thermolearn.models.optimal.science.tuning import rates_for
@@ -16,7 +17,6 @@ from thermolearn.models.optimal.science.verdict import signal_for
 
 LINE = "a + b * z"
 NAMED = ["hebbian", "perceptron", "adatron"]
-CLEAN = (0.0, 0.0, 0.0)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_the_result_is_what_steady_state_gives_and_beats_a_scan():
     scan = [
         float(tl.steady_state(margin.at(kappa=kappa), 1, nu, **teacher).efficiency)
         for kappa in (0.2, 0.35, 0.5)
-        for nu in rates_for(margin.at(kappa=kappa), (0.05, 0.3, 0.0), 1.0, signal_for(0.38))
+        for nu in rates_for(margin.at(kappa=kappa), Teacher(0.05, 0.3), 1.0, signal_for(0.38))
     ]
     assert max(scan) - 1e-8 <= best.efficiency <= found.ceiling + 1e-12
 
@@ -92,7 +92,7 @@ def test_kinouchi_caticha_is_the_posterior_mean_of_the_teachers_field(flip, nois
         return math.exp(-(((x - rho * u) / sine) ** 2) / 2) * (flip + (1 - 2 * flip) * agrees)
 
     mean = quad(lambda x: x * weight(x), -9, 9, points=[0])[0] / quad(weight, -9, 9, points=[0])[0]
-    F = kinouchi_caticha.modulation(rho / sine, (flip, noise, 0.0)).F
+    F = kinouchi_caticha.modulation(rho / sine, Teacher(flip, noise)).F
     assert F(z, Q) == pytest.approx(math.sqrt(Q) * (mean / rho - u), rel=1e-8)
 
 
@@ -100,7 +100,7 @@ def test_kinouchi_caticha_is_the_posterior_mean_of_the_teachers_field(flip, nois
 def test_tuning_finds_the_rate_that_gave_an_error(name, log_k, log_nu):
     k, nu = 10**log_k, 10**log_nu
     u = signal_for(float(tl.steady_state(name, k, nu).error))
-    assert any(rate == pytest.approx(nu, rel=1e-5) for rate in rates_for(resolve(name), CLEAN, k, u))
+    assert any(rate == pytest.approx(nu, rel=1e-5) for rate in rates_for(resolve(name), PERFECT, k, u))
 
 
 def test_two_roots_within_one_step_are_found():

@@ -7,18 +7,17 @@ from hypothesis import strategies as st
 
 import thermolearn as tl
 from thermolearn.learning.algorithm import resolve
+from thermolearn.learning.teacher import PERFECT
 from thermolearn.models.online.theory.averages import lesson_of
 from thermolearn.models.optimal.science.search import Search
 from thermolearn.models.optimal.science.shooting import shoot, steady_states
 from thermolearn.models.optimal.science.trial import Task
 from thermolearn.models.optimal.science.verdict import signal_for
 
-CLEAN = (0.0, 0.0, 0.0)
-
 
 def ingredients(name, k, top):
     algorithm = resolve(name)
-    return lesson_of(algorithm), k, steady_states(algorithm, CLEAN, k, top)
+    return lesson_of(algorithm), k, steady_states(algorithm, PERFECT, k, top)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +99,7 @@ def test_closure_ok_alone_would_pass_a_schedule_that_earns_back_its_cost():
     k, t, nu = 0.001, np.array([0.0, 10.0, 20.0]), np.full(3, 2.95)
     course = tl.time_course("adatron", k, 2.95, np.linspace(0, 50, 101))
     assert course.closure_ok.all() and course.nonadiabatic_entropy[-1] < course.nonadiabatic_entropy.max()
-    task = Task(resolve("adatron"), CLEAN, k, 2.5 * t, signal_for(float(course.error[-1])), 3.0)
+    task = Task(resolve("adatron"), PERFECT, k, 2.5 * t, signal_for(float(course.error[-1])), 3.0)
     assert task.judge(nu).status == "closure_fails"
 
 

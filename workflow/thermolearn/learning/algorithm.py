@@ -4,10 +4,10 @@ import ast
 import inspect
 import itertools
 import keyword
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 from uuid import UUID, uuid4
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from thermolearn.core.errors import InputError, shown, suggestion
 from thermolearn.core.keys import digest
 from thermolearn.core.parameter import Axis, Parameter, check_size, is_sequence
+from thermolearn.core.signature import Numbers
 from thermolearn.learning import formula as formulas
 
 # Table 1 of Goldt & Seifert, with |y| for AdaTron.
@@ -23,6 +24,7 @@ _ALIASES = {"hebb": "hebbian"}
 _KEY_PREFIX = "F = "
 
 # A formula's parameter can become a dimension, so it may not share a name with one, or with an output.
+# The list is closed: a name added to it would break the formulas that use that name.
 RESERVED = frozenset(
     "algorithm k nu t n run runs seed ramp anneal anneal_time table flip field_noise drift alpha dt "  # noqa: SIM905
     "R error information entropy_change excess_heat heat efficiency status closure_ok relaxation_rate "
@@ -46,7 +48,7 @@ class Algorithm:
     token: UUID | None = field(default=None, repr=False)
 
     @classmethod
-    def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Any) -> "Algorithm":
+    def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Numbers) -> "Algorithm":
         """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension."""
         text = formulas.tidy(formula)
         checked = tuple((key, _values(key, value)) for key, value in parameters.items())
@@ -124,6 +126,10 @@ class Algorithm:
         return self.builtin or _KEY_PREFIX + ast.unparse(self.tree)
 
 
+AlgorithmLike: TypeAlias = str | Algorithm | Callable[..., float]  # a name, or F(z) or F(z, Q)
+AlgorithmsLike: TypeAlias = AlgorithmLike | Iterable[AlgorithmLike]
+
+
 def _label(name: Any) -> str:
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise InputError(f"name = {shown(name)} cannot label an algorithm. Use one line of text.")
@@ -150,7 +156,7 @@ def _variants(algorithm: Algorithm, dimensions: Mapping[str, tuple[float, ...]])
     return [variants[point] for point in points]
 
 
-def resolve(given: Any) -> Algorithm:
+def resolve(given: AlgorithmLike) -> Algorithm:
     """The algorithm for a name, a key or a function."""
     if isinstance(given, Algorithm):
         return given
@@ -171,6 +177,9 @@ class AlgorithmParameter(Parameter):
 
     def check(self, value: Any) -> Algorithm:
         return resolve(value.item() if getattr(value, "ndim", None) == 0 else value)
+
+    def allowed(self) -> str:
+        return f"{', '.join(NAMED)}, an Algorithm or a function"
 
     def axis(self, given: Any) -> Axis:
         algorithms = [self.check(item) for item in self.listed(given)]

@@ -24,6 +24,16 @@ def generalisation_error(rho: ArrayLike) -> np.ndarray:
     return np.arccos(rho) / np.pi
 
 
+def error_of_signal(u: ArrayLike) -> np.ndarray:
+    """The same from u = ρ/√(1 − ρ²), the cotangent of that angle, which stays precise as ρ → 1."""
+    return np.arctan2(1, u) / np.pi
+
+
+def information_of_signal(u: ArrayLike) -> np.ndarray:
+    """I(σ_T:σ) from u."""
+    return label_information(2 / np.pi * np.arctan(u))
+
+
 def information(rho: ArrayLike) -> np.ndarray:
     """I(σ_T:σ) of a student whose overlap with the teacher is ρ."""
     return label_information(2 / np.pi * np.arcsin(rho))

@@ -2,9 +2,10 @@
 
 import itertools
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -40,6 +41,7 @@ SCHEDULE = (RAMP, ANNEAL, ANNEAL_TIME)
 
 MAX_ROWS = 1000
 Rows = tuple[tuple[float, float], ...]
+TableLike: TypeAlias = Iterable[Iterable[float]] | None  # rows of [time, factor], before their check
 
 
 def check_table(table: Any) -> Rows:
@@ -92,6 +94,11 @@ class Schedule:
     anneal_time: float = 1.0
     table: Rows = ()
 
+    @classmethod
+    def of(cls, values: Mapping[str, Any], table: Rows = ()) -> Self:
+        """From a cell's values by name."""
+        return cls(**{one.name: values[one.name] for one in SCHEDULE}, table=table)
+
     @cached_property
     def packed(self) -> np.ndarray:
         columns = itertools.chain(*zip(*self.table, strict=True))
@@ -109,3 +116,6 @@ class Schedule:
     def settles_at(self) -> float:
         """The time from which the rate is constant."""
         return math.inf if self.anneal else self.corners[-1]
+
+
+QUENCH = Schedule()

@@ -8,6 +8,7 @@ import pytest
 import thermolearn as tl
 from thermolearn.learning.algorithm import resolve
 from thermolearn.learning.schedule import Schedule
+from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.simulation.reference import reference_runs
 from thermolearn.models.online.simulation.step import Model
 
@@ -36,7 +37,7 @@ def scores(inputs, algorithm, n, options, runs):
     simulate = tl.simulate if inputs == "binary" else tl.simulate_gaussian
     fast = simulate(algorithm, k, nu, np.array(stops) / n, n, runs, seed=1, **options)
     teacher = {name: value for name, value in options.items() if name != "ramp"}
-    model = Model(resolve(algorithm), k, nu, n, Schedule(options.get("ramp", 0)), **teacher)
+    model = Model(resolve(algorithm), k, nu, Schedule(options.get("ramp", 0)), Teacher(**teacher), n=n)
     plain = reference_runs(model, stops, 2 * runs, np.random.default_rng(n), inputs)
 
     def moments(result):

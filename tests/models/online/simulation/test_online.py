@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thermolearn as tl
+from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online import cost
 from thermolearn.models.online.simulation import block, gaussian
 from thermolearn.models.online.simulation import calls as online
@@ -68,7 +69,7 @@ def test_the_stage_equals_the_library(inputs, simulate):
 @pytest.mark.parametrize("method", [block, gaussian])
 def test_pauses_change_no_bit(method):
     def run(piece):
-        model = Model(tl.Algorithm.from_formula("z < Q"), 1.0, 1.0, 100, drift=0.5)
+        model = Model(tl.Algorithm.from_formula("z < Q"), 1.0, 1.0, teacher=Teacher(drift=0.5), n=100)
         state, advance = method.start(model, seeded(np.random.SeedSequence(0)))
         stops, out = np.array([0, 37, 37, 200]), np.zeros((4, 4))
         while state["recorded"] < stops.size:

@@ -15,6 +15,7 @@ from thermolearn.learning.information import quench_ceiling
 from thermolearn.learning.schedule import Schedule, check_table
 from thermolearn.models.online.theory.averages import averages, lesson_of
 from thermolearn.models.online.theory.flow import bifurcation, phase_velocity
+from thermolearn.models.online.theory.motion import equations_of_motion
 
 ALL = list(NAMED)
 formula = tl.Algorithm.from_formula
@@ -38,6 +39,13 @@ def paper_rates(name, k, nu, Q, R):
         ),
     }[name]
     return np.array([2 * (1 - k * Q) + 2 * nu * b + nu**2 * c, -k * R + nu * a]), c
+
+
+@given(st.sampled_from(ALL), logarithmic(0.1, 10), st.floats(-0.99, 0.99), st.floats(0, 4))
+def test_equation_45_has_the_papers_averages(name, Q, rho, nu):
+    R = rho * math.sqrt(Q)
+    ours = equations_of_motion(lesson_of(resolve(name)), 0.7, nu, Q, R)
+    np.testing.assert_allclose(ours, paper_rates(name, 0.7, nu, Q, R)[0], rtol=1e-10, atol=1e-11)
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -8,12 +8,12 @@ Online, a fresh sample arrives every 1/N, so α = t. Everything is in nats per w
 """
 
 import math
-import warnings
 
 import numpy as np
 import xarray as xr
 from scipy.special import logit
 
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
 from thermolearn.learning.information import binary_entropy, weight_information
 from thermolearn.models.dual_perceptron.science.cover import capacity
@@ -76,9 +76,8 @@ def bridge(course: xr.Dataset, online: xr.Dataset, batch: xr.Dataset) -> xr.Data
 
 
 def _estimate(samples: xr.DataArray) -> tuple[xr.DataArray, xr.DataArray]:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one run has no standard error
-        error = samples.std("run", ddof=1, skipna=False) / math.sqrt(samples.sizes["run"])
-    return samples.mean("run", skipna=False), error
+    estimate = estimate_mean(samples, "run")
+    return estimate.mean, estimate.standard_error
 
 
 def _student(runs: xr.Dataset, cost: xr.DataArray) -> xr.Dataset:

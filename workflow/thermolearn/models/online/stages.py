@@ -3,12 +3,10 @@
 from typing import Any
 
 from thermolearn.learning.algorithm import ALGORITHM, NAMED
-from thermolearn.learning.parameters import NU, RUN, TEACHER, K, N
-from thermolearn.learning.schedule import SCHEDULE
+from thermolearn.learning.parameters import NU, K
 from thermolearn.models.online import cost
+from thermolearn.models.online.parameters import PARAMETERS, RUN_PARAMETERS
 from thermolearn.study.records import Stage
-
-_PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER)
 
 
 def _slowness(algorithm: str) -> float:
@@ -23,26 +21,26 @@ def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any)
 STEADY_STATE = Stage(
     "steady_state",
     "thermolearn.models.online.theory.fixed_points:fixed_points",
-    _PARAMETERS,
+    PARAMETERS,
     lambda algorithm: 3e-4 * _slowness(algorithm),
 )
 EXCESS_HEAT = Stage(
     "excess_heat",
     "thermolearn.models.online.theory.heat:excess_heat",
-    _PARAMETERS,
+    PARAMETERS,
     _integration_seconds,
     upstream=STEADY_STATE,
 )
 TIME_COURSE = Stage(
     "time_course",
     "thermolearn.models.online.theory.heat:time_courses",
-    _PARAMETERS,
+    PARAMETERS,
     lambda algorithm, ramp, anneal, table: 2.5 * _integration_seconds(algorithm, ramp, anneal, table),
 )
 SIMULATION = Stage(
     "simulation",
     "thermolearn.models.online.simulation.calls:simulate_runs",
-    (*_PARAMETERS, N, RUN),
+    RUN_PARAMETERS,
     cost.seconds,
     cost.megabytes,
 )

@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter, rounded
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, RUNS, TEACHER, K, N, T
+from thermolearn.learning.parameters import NU, RUNS, K, N, T
 from thermolearn.learning.schedule import SCHEDULE
+from thermolearn.learning.teacher import TEACHER
 from thermolearn.models.online import cost
 from thermolearn.models.online.figures.choice import online_figures
 from thermolearn.models.online.stages import BIFURCATION, EXCESS_HEAT, FLOW, SIMULATION, TIME_COURSE

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from thermolearn.learning.algorithm import ALGORITHM, NAMED
 from thermolearn.learning.formula import tidy
-from thermolearn.learning.parameters import FIELD_NOISE, FLIP, K
+from thermolearn.learning.parameters import K
+from thermolearn.learning.teacher import FIELD_NOISE, FLIP
 from thermolearn.models.optimal import parameters
 from thermolearn.models.optimal.parameters import DURATION, ERROR, FIXED_NU, NU_MAX, SEGMENTS
 from thermolearn.study.fields import ALL_NAMED, Algorithms, Checked, dimension, one, optional_axes

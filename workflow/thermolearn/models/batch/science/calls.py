@@ -8,10 +8,19 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.core.keys import SEED, stream
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import sweep, thread_count
-from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
 from thermolearn.learning.parameters import NU, RUN, RUNS, K, N, T
-from thermolearn.learning.schedule import ANNEAL, ANNEAL_TIME, RAMP, Schedule, check_table
+from thermolearn.learning.schedule import (
+    ANNEAL,
+    ANNEAL_TIME,
+    RAMP,
+    SCHEDULE,
+    Schedule,
+    TableLike,
+    check_table,
+)
 from thermolearn.learning.steps import DT, check_steps
 from thermolearn.models.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
 from thermolearn.models.batch.science.dynamics import learn
@@ -19,21 +28,22 @@ from thermolearn.models.batch.science.samples import draw
 from thermolearn.models.batch.science.summary import PER_RUN, STATUS, means, unresolved
 
 
+@takes(ALGORITHM, K, NU, ALPHA, T, N, RUNS, SEED, DT, *SCHEDULE)
 def simulate_batch(
-    algorithm: Any,
-    k: Any,
-    nu: Any,
-    alpha: Any,
-    t: Any,
-    n: Any = 1000,
+    algorithm: AlgorithmsLike,
+    k: Numbers,
+    nu: Numbers,
+    alpha: Numbers,
+    t: Numbers,
+    n: Numbers = 1000,
     runs: int = 1,
     seed: int = 0,
     *,
-    dt: Any = 0.01,
-    ramp: Any = 0,
-    anneal: Any = 0,
-    anneal_time: Any = 1,
-    table: Any = None,
+    dt: Numbers = 0.01,
+    ramp: Numbers = 0,
+    anneal: Numbers = 0,
+    anneal_time: Numbers = 1,
+    table: TableLike = None,
 ) -> xr.Dataset:
     """A student with `n` weights that learns from P = alpha·n stored samples, eq. (85).
 

@@ -12,6 +12,8 @@ import xarray as xr
 from scipy.special import erf, ndtri
 
 from thermolearn.core.keys import SEED, stream
+from thermolearn.core.signature import Numbers
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning.parameters import N
 from thermolearn.models.batch.force_parameters import SAMPLES, TEACHERS, check_memory
@@ -34,7 +36,7 @@ VARIABLES = {
 }
 
 
-def mean_force(n: Any, teachers: int = 200, samples: int = 500, seed: int = 0) -> xr.Dataset:
+def mean_force(n: Numbers, teachers: int = 200, samples: int = 500, seed: int = 0) -> xr.Dataset:
     """The force σ_T·ξ_n averaged over `samples` inputs for each of `teachers` teachers with `n` weights.
 
     With two or more sizes, `exponent` is the fitted power of N with which the force falls.
@@ -60,11 +62,11 @@ def _cell(n: int, teachers: int, samples: int, random: np.random.Generator) -> d
         means[:, i] = np.mean(f * np.sign(T)), np.mean(f * T)
         bins, exact = np.searchsorted(_EDGES, T), erf(T / math.sqrt(2 * (n - 1))) if n > 1 else np.sign(T)
         sums[:, i] = [np.bincount(bins, weights, _BINS) for weights in (None, T, f, exact)]
-    errors = means.std(axis=1, ddof=1) / math.sqrt(teachers)
+    errors = estimate_mean(means, over=1).standard_error
     counts = sums[0].sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):  # an empty bin is NaN
         weight, profile, exact = sums[1:].sum(axis=1) / counts
-        profile_error = (sums[2] - profile * sums[0]).std(axis=0, ddof=1) * math.sqrt(teachers) / counts
+        profile_error = estimate_mean(sums[2] - profile * sums[0]).spread * math.sqrt(teachers) / counts
     return {
         "force": means[0].mean(),
         "force_se": errors[0],

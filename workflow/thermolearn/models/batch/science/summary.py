@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import ndtr, owens_t
 
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
 from thermolearn.learning.information import generalisation_error, information, label_information
 
@@ -77,7 +78,7 @@ def means(runs: xr.Dataset) -> xr.Dataset:
         change = samples["information"] - mean["efficiency"] * samples["cost"]
         samples["efficiency"] = (change / cost).where(mean["cost"] != 0, 0).transpose(*runs.error.dims)
         for name, one in (PER_RUN | OF_MEANS).items():
-            error = samples[name].std("run", ddof=1, skipna=False) / np.sqrt(runs.sizes["run"])
+            error = estimate_mean(samples[name], "run").standard_error
             summary[name] = mean[name].assign_attrs(one.attrs)
             summary[f"{name}_se"] = error.transpose(*mean[name].dims).assign_attrs(
                 long_name=f"standard error of: {one.long_name}", units=one.units

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from thermolearn.core.keys import stream
@@ -181,8 +182,8 @@ def name_decoders(table: xr.Dataset) -> xr.Dataset:
 
 
 def analyse(
-    patterns: Any,
-    labels: Any = None,
+    patterns: ArrayLike,
+    labels: ArrayLike | None = None,
     threshold: str = "zero",
     list_domains: bool = True,
     draws: int = 100,

@@ -2,9 +2,9 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import qr
 
 from thermolearn.models.dual_perceptron.parameters import MAX_P, THRESHOLD
@@ -32,7 +32,7 @@ _WEIGHTS = np.concatenate(
 )
 
 
-def domains(patterns: Any, threshold: str = "zero") -> np.ndarray:
+def domains(patterns: ArrayLike, threshold: str = "zero") -> np.ndarray:
     """The outputs σ that a (p, N) array of patterns allows: one sorted row of ±1 (int8) for each domain.
 
     Patterns need not be in general position. Domains are open, so outputs that arise only on a

@@ -1,9 +1,9 @@
 """The dual pair (Sec. 2.1): the encoder A*, and its decoding, which is learning for A (Sec. 3.3)."""
 
 import math
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from thermolearn.core.errors import InputError
 from thermolearn.models.dual_perceptron.parameters import DECODER
@@ -21,7 +21,7 @@ from thermolearn.models.dual_perceptron.science.separation import interior, wide
 MAX_OPERATIONS = 2_000_000_000
 
 
-def encode(patterns: Any, couplings: Any) -> np.ndarray:
+def encode(patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
     """σ^μ = ±1, eq. (2), for one vector J or a stack of them: shape (..., N) in, (..., p) out.
 
     Read as A, these are the classes of the patterns. Read as A*, they are the code of the input J.
@@ -58,7 +58,7 @@ def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
     return unit(couplings)
 
 
-def decode(patterns: Any, labels: Any, decoder: str = "posterior_mean") -> np.ndarray:
+def decode(patterns: ArrayLike, labels: ArrayLike, decoder: str = "posterior_mean") -> np.ndarray:
     """The unit vector J that `decoder` reads from a code σ; NaN if the decoder does not converge.
 
     "hebb" sums the signed patterns, and takes any labels. "perceptron", "max_margin" and

@@ -1,11 +1,12 @@
 """The information capacity C = log₂ Δ, eq. (10), at any size and in the limit, eq. (11)."""
 
 import math
-from typing import Any
 
+import xarray as xr
 from scipy.optimize import brentq
 from scipy.special import betainc
 
+from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import Variable
 from thermolearn.learning.information import binary_entropy
 from thermolearn.models.dual_perceptron.parameters import THRESHOLD, N, P
@@ -51,7 +52,7 @@ def limit(alpha: float) -> float:
     return alpha if alpha <= 2 else alpha * float(binary_entropy(1 / alpha)) / LN2
 
 
-def capacity(alpha: Any) -> Any:
+def capacity(alpha: Numbers) -> float | xr.DataArray:
     """The capacity c(α) in bits per coupling, eq. (11): α up to α = 2, then α·S(1/α)."""
     return over_alpha(limit, alpha, "capacity", CAPACITY)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Count
@@ -35,7 +35,7 @@ class Machine:
         for name in ("parameters", "inputs", "vc_dimension")[: 2 + (self.vc_dimension is not None)]:
             object.__setattr__(self, name, Count(name, name, low=1, high=1000).check(getattr(self, name)))
 
-    def encode(self, patterns: Any, couplings: Any) -> np.ndarray:
+    def encode(self, patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
         """The dual machine A*(Ξ, J): the code of ±1 for each row J of `couplings`."""
         patterns, couplings = real_array("patterns", patterns), real_array("couplings", couplings)
         if patterns.shape[1:] != (self.inputs,) or couplings.shape[1:] != (self.parameters,):

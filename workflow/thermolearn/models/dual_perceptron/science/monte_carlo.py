@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from thermolearn.core.jit import jit
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.models.dual_perceptron.science.geometry import unit
 
 PARTICLES = 128
@@ -74,4 +75,4 @@ def sample_volume(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator
             return math.nan, math.nan
     # P, not ln P, is estimated without bias, so the populations are averaged before the logarithm.
     shares = np.exp(logs - logs.max())
-    return logs.max() + math.log(shares.mean()), float(logs.std(ddof=1)) / math.sqrt(POPULATIONS)
+    return logs.max() + math.log(shares.mean()), float(estimate_mean(logs).standard_error)

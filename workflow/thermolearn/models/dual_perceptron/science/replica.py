@@ -6,14 +6,15 @@ vectors from one domain. It is carried as x = q/(1 − q) = γ², which keeps it
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import erfcx, gammainc, log_ndtr, ndtr
 
 from thermolearn.core.errors import InputError
+from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import Variable
 from thermolearn.models.dual_perceptron.science.results import LN2, PER_COUPLING, over_alpha
 
@@ -92,7 +93,7 @@ def orthogonal_information(alpha: float) -> float:
     return alpha if alpha <= 1 else frame_information(alpha, np.ones(1), np.ones(1))
 
 
-def typical_information(alpha: Any, spectrum: ArrayLike = (1.0,)) -> Any:
+def typical_information(alpha: Numbers, spectrum: ArrayLike = (1.0,)) -> float | xr.DataArray:
     """The information i(α) that random Gaussian couplings transmit, in bits per coupling, eq. (22).
 
     For inputs of covariance G and couplings of covariance Γ, `spectrum` holds the eigenvalues of GΓ,
@@ -107,7 +108,7 @@ def typical_information(alpha: Any, spectrum: ArrayLike = (1.0,)) -> Any:
     return over_alpha(lambda a: gaussian_saddle(a, lam / lam.max())[0], alpha, "information", INFORMATION)
 
 
-def teacher_overlap(alpha: Any) -> Any:
+def teacher_overlap(alpha: Numbers) -> float | xr.DataArray:
     """q(α): a Gibbs student's overlap with the teacher, and the square of the Bayes student's."""
     return over_alpha(lambda a: gaussian_saddle(a)[1], alpha, "q", OVERLAP)
 
@@ -128,7 +129,7 @@ def gardner_saddle(alpha: float) -> tuple[float, float]:
     return (0.5 * (x - math.log1p(x)) + alpha * weights @ log_ndtr(u)) / LN2, x / (1 + x)
 
 
-def random_label_entropy(alpha: Any) -> Any:
+def random_label_entropy(alpha: Numbers) -> float | xr.DataArray:
     """l(α) = lim log₂ P_σ/N for random labels, in bits per coupling, eq. (16); −∞ from α = 2 on."""
     return over_alpha(lambda a: gardner_saddle(a)[0], alpha, "random_label_entropy", RANDOM_LABELS)
 

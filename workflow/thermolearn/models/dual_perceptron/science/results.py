@@ -8,6 +8,8 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from thermolearn.core.signature import Numbers
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
 from thermolearn.models.dual_perceptron.parameters import ALPHA
 
@@ -16,7 +18,9 @@ PER_COUPLING = "bit/coupling"
 PATTERNS = {"p": Variable("number of patterns")}
 
 
-def over_alpha(function: Callable[[float], float], alpha: Any, name: str, variable: Variable) -> Any:
+def over_alpha(
+    function: Callable[[float], float], alpha: Numbers, name: str, variable: Variable
+) -> float | xr.DataArray:
     """A float for one α, and a DataArray along `alpha` for a sequence."""
     axis = ALPHA.axis(alpha)
     values = [float(function(value)) for value in axis.values]
@@ -31,7 +35,8 @@ def estimate(name: str, samples: ArrayLike) -> dict[str, float]:
     values = np.asarray(samples, float)
     if len(values) < 2:
         return {name: math.nan, f"{name}_se": math.nan}
-    return {name: values.mean(), f"{name}_se": values.std(ddof=1) / math.sqrt(len(values))}
+    mean, _, error = estimate_mean(values)
+    return {name: mean, f"{name}_se": error}
 
 
 def with_errors(**variables: Variable) -> dict[str, Variable]:

@@ -1,13 +1,14 @@
 """Growth function, typical capacity and VC dimensions of a machine (Appendix A.2)."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from thermolearn.core.keys import stream
+from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.models.dual_perceptron.parameters import DRAWS, MACHINE, MACHINE_P, SEED, STEPS
 from thermolearn.models.dual_perceptron.science.counting import count_domains, sauer
@@ -106,7 +107,9 @@ def add_dimensions(table: xr.Dataset) -> xr.Dataset:
     return table
 
 
-def growth(machine: Any, p: Any, draws: int = 20, steps: int = 2000, seed: int = 0) -> xr.Dataset:
+def growth(
+    machine: Machine | str | Iterable[str], p: Numbers, draws: int = 20, steps: int = 2000, seed: int = 0
+) -> xr.Dataset:
     """The growth function, typical capacity and VC dimensions of a Machine, or of built-in ones by name.
 
     `draws` random sets of p patterns give the typical values, and a search of `steps` steps from the

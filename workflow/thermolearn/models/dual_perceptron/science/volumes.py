@@ -1,9 +1,10 @@
 """The volume P_σ of a domain, eq. (14), for couplings uniform on the sphere."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Choice
@@ -48,7 +49,7 @@ def audited(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> L
     return LogVolume(float(nats) / LN2, se / LN2, "monte_carlo")
 
 
-def log_volume(patterns: Any, labels: Any, method: str = "auto", seed: int = 0) -> LogVolume:
+def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", seed: int = 0) -> LogVolume:
     """L(σ) = log₂ P_σ, eq. (15): −∞ if the labels are not separable, NaN if the estimator fails.
 
     `method` is "exact" (rank 3 at most), "propagation", "monte_carlo", or "auto" for the first that

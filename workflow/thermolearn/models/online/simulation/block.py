@@ -55,7 +55,7 @@ def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndar
     run, constants, schedule = model.start()
     n, size = model.n, -(-model.n // BATCH) * BATCH
     w, Z, T = (zeros(size, np.float32) for _ in range(3))
-    teacher_Z = zeros(size if model.drift else 0, np.float32)
+    teacher_Z = zeros(size if model.teacher.drift else 0, np.float32)
     for vector in w, T:
         fill_normals(stream, vector)
         vector[n:] = 0
@@ -63,7 +63,7 @@ def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndar
     inputs = zeros(1, INPUTS)[0]
     inputs["signs"] = SIGNS
     student = bridge.tables(*relaxation(model.k, n), run["s"])
-    teacher = bridge.tables(*relaxation(model.drift, n), run["teacher_s"])
+    teacher = bridge.tables(*relaxation(model.teacher.drift, n), run["teacher_s"])
     scratch = zeros(1, _BLOCK)[0], zeros(1, bridge.SPAN)[0], inputs, zeros(size // WORD * B, np.uint32)
     vectors = w, Z, T, teacher_Z
     return run, partial(_advance, run, constants, schedule, stream, student, teacher, *scratch, *vectors)

@@ -3,7 +3,6 @@
 import math
 import threading
 import time
-from collections.abc import Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any
@@ -15,17 +14,17 @@ from tqdm import tqdm
 from thermolearn.core import keys
 from thermolearn.core.jit import jit
 from thermolearn.core.keys import SEED
-from thermolearn.core.parameter import Parameter
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep, thread_count
-from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, RUN, RUNS, TEACHER, K, N, T
-from thermolearn.learning.schedule import SCHEDULE, Schedule, check_table
+from thermolearn.learning.algorithm import AlgorithmsLike
+from thermolearn.learning.parameters import RUNS, N, T
+from thermolearn.learning.schedule import TableLike, check_table
 from thermolearn.models.online.cost import INPUTS, check_length
+from thermolearn.models.online.parameters import PARAMETERS, RUN_PARAMETERS
 from thermolearn.models.online.simulation import block, gaussian
 from thermolearn.models.online.simulation.generator import seeded
 from thermolearn.models.online.simulation.step import OK, STATUSES, Model
 
-PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, N, RUN)
 VARIABLES = {
     "Q": Variable("mean square weight"),
     "R": Variable("overlap of weights and teacher"),
@@ -38,84 +37,56 @@ _PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this lo
 _BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
 
 
+@takes(*PARAMETERS, T, N, RUNS, SEED)
 def simulate(
-    algorithm: Any,
-    k: Any,
-    nu: Any,
-    t: Any,
-    n: Any = 10_000,
+    algorithm: AlgorithmsLike,
+    k: Numbers,
+    nu: Numbers,
+    t: Numbers,
+    n: Numbers = 10_000,
     runs: int = 1,
     seed: int = 0,
     *,
-    ramp: Any = 0,
-    anneal: Any = 0,
-    anneal_time: Any = 1,
-    table: Any = None,
-    flip: Any = 0,
-    field_noise: Any = 0,
-    drift: Any = 0,
+    table: TableLike = None,
+    **others: Numbers,
 ) -> xr.Dataset:
     """Runs of the Langevin equation (8) for n weights and ±1 inputs, from equilibrium.
 
-    Returns Q, R, error, heat and status by run and time. Sequences become dimensions. Times are
-    rounded to whole steps of 1/n, and `t_simulated` holds the result. A run that cannot go on has
-    the status "runaway" or "undefined", and NaN for its values, from then on.
+    Returns Q, R, error, heat and status by run and time. A `table` of [time, factor] rows shapes the rate.
+    Sequences become dimensions. Times are rounded to whole steps of 1/n, and `t_simulated` holds the result.
+    A run that cannot go on has the status "runaway" or "undefined", and NaN for its values, from then on.
     """
-    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, range(RUNS.check(runs))
-    return _simulate("binary", values, t, seed, table)
+    given = {"algorithm": algorithm, "k": k, "nu": nu, "n": n, "run": range(RUNS.check(runs)), **others}
+    return simulate_runs(t, seed, table, "binary", **given)
 
 
+@takes(*PARAMETERS, T, N, RUNS, SEED)
 def simulate_gaussian(
-    algorithm: Any,
-    k: Any,
-    nu: Any,
-    t: Any,
-    n: Any = 10_000,
+    algorithm: AlgorithmsLike,
+    k: Numbers,
+    nu: Numbers,
+    t: Numbers,
+    n: Numbers = 10_000,
     runs: int = 1,
     seed: int = 0,
     *,
-    ramp: Any = 0,
-    anneal: Any = 0,
-    anneal_time: Any = 1,
-    table: Any = None,
-    flip: Any = 0,
-    field_noise: Any = 0,
-    drift: Any = 0,
+    table: TableLike = None,
+    **others: Numbers,
 ) -> xr.Dataset:
     """Like `simulate`, for Gaussian inputs. A step's cost does not depend on n, which may be 10⁷.
 
     This is another model: it has the same limit for large n, but its heat fluctuates differently.
     """
-    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, range(RUNS.check(runs))
-    return _simulate("gaussian", values, t, seed, table)
+    given = {"algorithm": algorithm, "k": k, "nu": nu, "n": n, "run": range(RUNS.check(runs)), **others}
+    return simulate_runs(t, seed, table, "gaussian", **given)
 
 
 def simulate_runs(
-    *,
-    inputs: str = "binary",
-    algorithm: Any,
-    k: Any,
-    nu: Any,
-    ramp: Any,
-    anneal: Any,
-    anneal_time: Any,
-    flip: Any,
-    field_noise: Any,
-    drift: Any,
-    n: Any,
-    run: Any,
-    t: Any,
-    seed: int,
-    table: Any = None,
+    t: Numbers, seed: int, table: TableLike = None, inputs: str = "binary", **values: Any
 ) -> xr.Dataset:
-    """The pipeline's stage: the runs with these numbers."""
-    values = algorithm, k, nu, ramp, anneal, anneal_time, flip, field_noise, drift, n, run
-    return _simulate(INPUTS.check(inputs), values, t, seed, table)
-
-
-def _simulate(inputs: str, values: tuple[Any, ...], t: Any, seed: Any, table: Any) -> xr.Dataset:
-    given: Mapping[Parameter, Any] = dict(zip(PARAMETERS, values, strict=True))
-    seed, table, sizes, times = SEED.check(seed), check_table(table), N.axis(given[N]), T.axis(t)
+    """The pipeline's stage. `values` has each of the `RUN_PARAMETERS`, and so the numbers of the runs."""
+    inputs, given = INPUTS.check(inputs), {one: values[one.name] for one in RUN_PARAMETERS}
+    seed, rows, sizes, times = SEED.check(seed), check_table(table), N.axis(given[N]), T.axis(t)
     check_length(max(sizes.values), times.values, inputs)
     # Both are read twice, which an iterator would not survive.
     given = {**given, N: sizes.values[0] if sizes.scalar else sizes.values}
@@ -123,11 +94,9 @@ def _simulate(inputs: str, values: tuple[Any, ...], t: Any, seed: Any, table: An
     cancelled = threading.Event()
 
     def cell(t: np.ndarray, **cell: Any) -> dict[str, np.ndarray]:
-        key = {one: cell[one.name] for one in PARAMETERS}
-        stream = keys.stream(seed, f"{inputs} inputs", key, table=table)
-        schedule = Schedule(**{one.name: cell.pop(one.name) for one in SCHEDULE}, table=table)
-        del cell["run"]
-        return _run(inputs, Model(schedule=schedule, **cell), stream, t, cancelled)
+        key = {one: cell[one.name] for one in RUN_PARAMETERS}
+        stream = keys.stream(seed, f"{inputs} inputs", key, table=rows)
+        return _run(inputs, Model.of(cell, rows, n=cell["n"]), stream, t, cancelled)
 
     # The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
     with ThreadPoolExecutor(1) as pool:
@@ -166,11 +135,12 @@ def _run(
                 bar = stack.enter_context(tqdm(total=int(stops[-1]), **_BAR))
             bar.update(run["step"] - bar.n)
     ww, wT, TT, work = out[1:].T
+    ww_at_start, *_ = out[0]
     return {
         "Q": ww / model.n,
         "R": wT / model.n,
         "error": _angle(wT / np.sqrt(ww * TT)) / np.pi,
-        "heat": work - model.k * (ww - out[0, 0]) / (2 * model.n),
+        "heat": work - model.k * (ww - ww_at_start) / (2 * model.n),
         "status": np.where(np.arange(1, stops.size) < run["recorded"], "ok", STATUSES[run["status"]]),
     }
 

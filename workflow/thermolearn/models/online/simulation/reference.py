@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from thermolearn.learning.information import generalisation_error
 from thermolearn.models.online.simulation.step import Model
 
 
@@ -15,7 +16,7 @@ def reference_runs(
     a = math.exp(-k / N)
     s = math.sqrt(-math.expm1(-2 * k / N) / k)
     c = -N * math.expm1(-k / N) / k
-    a_T, s_T = math.exp(-model.drift / N), math.sqrt(-math.expm1(-2 * model.drift / N))
+    a_T, s_T = math.exp(-model.teacher.drift / N), math.sqrt(-math.expm1(-2 * model.teacher.drift / N))
 
     T, w = rng.standard_normal(size), rng.standard_normal(size) / math.sqrt(k)
     Q = Q_start = np.vecdot(w, w) / N
@@ -23,16 +24,16 @@ def reference_runs(
     for step in range(stops[-1] + 1):
         if step in stops:
             R = np.vecdot(w, T) / N
-            error = np.arccos(np.clip(R / np.sqrt(Q * np.vecdot(T, T) / N), -1, 1)) / np.pi
+            error = generalisation_error(np.clip(R / np.sqrt(Q * np.vecdot(T, T) / N), -1, 1))
             rows.append((Q, R, error, work - k * (Q - Q_start) / 2))
         xi = rng.choice([-1.0, 1.0], size) if inputs == "binary" else rng.standard_normal(size)
         e = xi / math.sqrt(N)
         x, y = np.vecdot(e, T), np.vecdot(e, w)
-        sigma = np.sign(x + model.field_noise * rng.standard_normal(runs))
-        sigma[rng.random(runs) < model.flip] *= -1
+        sigma = np.sign(x + model.teacher.field_noise * rng.standard_normal(runs))
+        sigma[rng.random(runs) < model.teacher.flip] *= -1
         g = model.nu * model.schedule((step + 0.5) / N) * sigma * model.algorithm.F(sigma * y, Q)
         w = a * w + c * g[:, None] * e + s * rng.standard_normal(size)
-        if model.drift:
+        if model.teacher.drift:
             T = a_T * T + s_T * rng.standard_normal(size)
         work = work + g * (np.vecdot(e, w) - y)
         Q = np.vecdot(w, w) / N

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.compiled import compiled, modulation, shape
-from thermolearn.learning.schedule import Schedule
+from thermolearn.learning.teacher import Teacher
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.simulation.generator import normal
 from thermolearn.models.online.simulation.lanes import inlined
 
@@ -27,7 +27,7 @@ STATUSES = ("ok", "runaway", "undefined")
 OK, RUNAWAY, UNDEFINED = range(3)
 LIMIT = 1e30  # of the field and the force; float32 ends at 3e38
 
-_FLOATS = ("nu", "a", "s", "c", "teacher_a", "teacher_s", "flip_below", "field_noise", "work")
+_FLOATS = ("nu", "a", "s", "c", "teacher_a", "teacher_s", "flip_below", "work", *Teacher._fields)
 _INTEGERS = ("n", "address", "reads_Q", "scheduled", "step", "recorded", "status")
 RUN = np.dtype([(name, "f8") for name in _FLOATS] + [(name, "i8") for name in _INTEGERS], align=True)
 
@@ -41,22 +41,18 @@ def relaxation(rate: float, n: int) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Model:
-    """One cell's checked parameters."""
+class Model(Setup):
+    """A setup with n weights."""
 
-    algorithm: Algorithm
-    k: float
-    nu: float
-    n: int
-    schedule: Schedule = field(default_factory=Schedule)
-    flip: float = 0.0
-    field_noise: float = 0.0
-    drift: float = 0.0
+    n: int = field(kw_only=True)
 
     def start(self) -> tuple[Any, np.ndarray, np.ndarray]:
         """The first three arguments of `force`: a RUN record at t = 0, F's constants and the schedule."""
         address, constants = compiled(self.algorithm)
-        (a, loss), (teacher_a, teacher_loss) = relaxation(self.k, self.n), relaxation(self.drift, self.n)
+        (a, loss), (teacher_a, teacher_loss) = (
+            relaxation(self.k, self.n),
+            relaxation(self.teacher.drift, self.n),
+        )
         values = {
             "nu": self.nu,
             "a": a,
@@ -64,8 +60,8 @@ class Model:
             "c": self.n * loss / self.k,
             "teacher_a": teacher_a,
             "teacher_s": math.sqrt(teacher_loss * (1 + teacher_a)),
-            "flip_below": NormalDist().inv_cdf(self.flip) if self.flip else -math.inf,
-            "field_noise": self.field_noise,
+            "flip_below": NormalDist().inv_cdf(self.teacher.flip) if self.teacher.flip else -math.inf,
+            **self.teacher._asdict(),
             "n": self.n,
             "address": address,
             "reads_Q": self.algorithm.reads_Q,

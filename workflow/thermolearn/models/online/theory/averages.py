@@ -16,6 +16,7 @@ import numpy as np
 from thermolearn.core.jit import jit
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.compiled import compiled, modulation
+from thermolearn.learning.teacher import PERFECT, Teacher
 from thermolearn.models.online.theory.knots import FINE_STOPS, coarse_stops, find_knots
 
 QUADRATURE, HEBBIAN, PERCEPTRON, ADATRON = range(4)
@@ -33,9 +34,7 @@ class Lesson(NamedTuple):
     address: int
     constants: np.ndarray
     knots: np.ndarray
-    flip: float
-    field_noise: float
-    drift: float
+    teacher: Teacher
 
 
 @lru_cache(maxsize=256)
@@ -47,17 +46,24 @@ def _method(algorithm: Algorithm) -> tuple[int, int, np.ndarray, np.ndarray]:
     return QUADRATURE, address, constants, knots
 
 
-def lesson_of(
-    algorithm: Algorithm, flip: float = 0.0, field_noise: float = 0.0, drift: float = 0.0
-) -> Lesson:
-    return Lesson(*_method(algorithm), float(flip), float(field_noise), float(drift))
+def lesson_of(algorithm: Algorithm, teacher: Teacher = PERFECT) -> Lesson:
+    return Lesson(*_method(algorithm), Teacher._make(map(float, teacher)))
+
+
+def paper_averages(lesson: Lesson, Q: float, R: float) -> tuple[float, float, float]:
+    """⟨σxF⟩, ⟨σyF⟩ and ⟨F²⟩, as they stand in eq. (45)."""
+    V = Q - R**2
+    m, d, c = averages(lesson, Q, R / math.sqrt(Q), math.sqrt(V / Q))
+    xF = R * d + m
+    return xF, V * d + R * xF, c
 
 
 @jit
 def averages(lesson: Lesson, Q: float, rho: float, sine: float) -> tuple[float, float, float]:
     """(m, d, c) at overlap ρ; `sine` is √(1 − ρ²). Eqs. (92)–(99), with √(2/π) in (92) and (93)."""
-    flip, clarity = lesson.flip, 1 / math.sqrt(1 + lesson.field_noise**2)
-    r, s = clarity * rho, clarity * math.sqrt(lesson.field_noise**2 + sine**2)
+    flip, noise = lesson.teacher.flip, lesson.teacher.field_noise
+    clarity = 1 / math.sqrt(1 + noise**2)
+    r, s = clarity * rho, clarity * math.sqrt(noise**2 + sine**2)
     signal = (1 - 2 * flip) * clarity * 2 / _ROOT_2PI
     if lesson.method == HEBBIAN:
         return signal, 0.0, 1.0
@@ -109,11 +115,14 @@ def _integrals(lesson: Lesson, Q: float, r: float, s: float) -> tuple[float, flo
             u, weight = left + (right - left) * (1 + _NODES[j]) / 2, (right - left) * _WEIGHTS[j] / 2
             F = modulation(address, constants, width * u, Q)
             if F != 0:
-                share = weight * _density(u, r, s, lesson.flip) * F
+                share = weight * _density(u, r, s, lesson.teacher.flip) * F
                 moment, square = moment + share * u, square + share * F
                 boundary += weight * math.exp(-((u / s) ** 2) / 2) * F
         left = right
     for u in (-_REACH, _REACH):
-        if _density(u, r, s, lesson.flip) * modulation(address, constants, width * u, Q) ** 2 > 1e-9 * square:
+        if (
+            _density(u, r, s, lesson.teacher.flip) * modulation(address, constants, width * u, Q) ** 2
+            > 1e-9 * square
+        ):
             return math.nan, math.nan, math.nan
     return boundary / (s * _ROOT_2PI), moment, square

@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import polygamma
 
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
 from thermolearn.models.online.theory.outputs import ratio
 
@@ -20,10 +21,9 @@ def summarise(simulation: xr.Dataset, theory: xr.Dataset) -> xr.Dataset:
 
     for name, words in _MEASURED.items():
         measured, units = simulation[name], simulation[name].units
-        mean = measured.mean("run", skipna=False)
-        spread = measured.std("run", ddof=1, skipna=False) if runs > 1 else mean * np.nan
+        mean, spread, error = estimate_mean(measured, "run")
         add(name, mean, f"mean over runs of {words}", units)
-        add(f"{name}_se", spread / np.sqrt(runs), f"standard error of the mean of {words}", units)
+        add(f"{name}_se", error, f"standard error of the mean of {words}", units)
         add(f"{name}_spread", spread, f"standard deviation over runs of {words}", units)
         if name in theory:
             add(f"{name}_theory", theory[name], f"{words} for N → ∞")

@@ -13,9 +13,14 @@ from scipy.integrate import ODEintWarning, odeint
 from thermolearn.core.jit import direct
 from thermolearn.learning.schedule import Schedule
 from thermolearn.models.online.theory.averages import QUADRATURE, Lesson
-from thermolearn.models.online.theory.motion import closed_form_rates, rates
+from thermolearn.models.online.theory.rates import (
+    BOOKMARK,
+    State,
+    closed_form_rates,
+    constant_rates,
+    scheduled_rates,
+)
 
-EQUILIBRIUM = np.zeros(4)
 NO_STEADY_STATE = (math.nan, math.nan)
 _CONSTANT = np.zeros(0)
 
@@ -29,6 +34,10 @@ class Leg:
     factor: float
     peak: float
     packed: np.ndarray
+
+    @property
+    def varies(self) -> bool:
+        return self.packed.size > 0
 
 
 def constant_leg(start: float, factor: float) -> Leg:
@@ -51,44 +60,49 @@ def integrate(
     k: float,
     nu: float,
     leg: Leg,
-    y: np.ndarray,
+    start: State,
     times: np.ndarray,
     steady: tuple[float, float] = NO_STEADY_STATE,
     size: float = 1.0,
     rtol: float = 1e-10,
     atol: float = 1e-13,
-) -> np.ndarray:
-    """The state at `times` after the leg's start, from y there. What cannot be reached is NaN.
+) -> State:
+    """The path from `start`, at `times` after the leg's beginning. What cannot be reached is NaN.
 
-    `steady` is the steady state at the leg's start, and `size` the magnitude of v and u, which scales `atol`.
+    `steady` is the steady (v, u) at that beginning. `size`, the magnitude of v and u, scales `atol`.
     """
-    if not np.isfinite(y[:2]).all():
-        return np.full((times.size, 4), np.nan)
-    lost = math.isnan(y[2])
-    offset = leg.start if leg.packed.size else 0.0
-    grid, follower = np.concatenate(([offset], offset + times)), np.array(steady)
-    rate = nu if leg.packed.size else nu * leg.factor
-    function, k, rate = rates, float(k), float(rate)
-    fixed: tuple[Any, ...] = lesson, k, rate, leg.packed, math.nextafter(leg.end, 0), follower
-    if lesson.method != QUADRATURE and not leg.packed.size:
-        function = closed_form_rates
-        fixed = lesson.method, lesson.flip, lesson.field_noise, lesson.drift, k, rate, *map(float, steady)
+    if not (math.isfinite(start.v) and math.isfinite(start.u)):
+        return State._make(np.full((len(start), times.size), np.nan))
+    k, nu, (v_s, u_s) = float(k), float(nu), map(float, steady)
+    bookmark = np.array([(v_s, u_s)], BOOKMARK)[0]
+    arguments: tuple[Any, ...]
+    if leg.varies:
+        rates, arguments = scheduled_rates, (lesson, k, nu, leg.packed, math.nextafter(leg.end, 0), bookmark)
+    elif lesson.method == QUADRATURE:
+        rates, arguments = constant_rates, (lesson, k, nu * leg.factor, v_s, u_s)
+    else:
+        rates, arguments = closed_form_rates, (lesson.method, lesson.teacher, k, nu * leg.factor, v_s, u_s)
+    offset = leg.start if leg.varies else 0.0
+    grid = np.concatenate(([offset], offset + times))
+    production_lost = math.isnan(start.production)
+    y = np.array(start._replace(production=0.0) if production_lost else start, float)
     with warnings.catch_warnings(action="ignore", category=ODEintWarning):
-        path, info = odeint(
-            direct(function, EQUILIBRIUM, 0.0, *fixed),
-            np.array([y[0], y[1], 0.0 if lost else y[2], y[3]]),
+        rows, info = odeint(
+            direct(rates, y, 0.0, *arguments),
+            y,
             grid,
-            fixed,
+            arguments,
             rtol=rtol,
-            atol=atol * np.array([size, size, size**2, size**2]),
-            tcrit=grid[-1:] if leg.packed.size else None,
+            atol=atol * np.array(State(v=size, u=size, production=size**2, path_cost=size**2)),
+            tcrit=grid[-1:] if leg.varies else None,
             mxstep=50_000,
             full_output=True,
         )
-    path = path[1:]
+    rows = rows[1:]
     if not info["message"].startswith(("Integration successful", "Nothing was done")):
-        short = (info["tcur"] < grid[1:] * (1 - 1e-12)) & (times > 0)
-        path[np.argmax(short) :] = np.nan
-    if lost or math.isnan(follower[0]):
-        path[:, 2] = np.nan
+        fell_short = (info["tcur"] < grid[1:] * (1 - 1e-12)) & (times > 0)
+        rows[np.argmax(fell_short) :] = np.nan
+    path = State._make(rows.T)
+    if production_lost or math.isnan(bookmark["v_s"]):
+        path.production[:] = np.nan
     return path

@@ -18,7 +18,7 @@ FULL_PRECISION = {"xtol": 1e-300, "rtol": 2e-15, "maxiter": 300}
 def _mismatch(x: float, lesson: Lesson, nu: float, Q: float) -> float:
     """Zero where ρ̇ = 0, that is where ρ/(1 − ρ²) = νm√Q/(1 + ν²c/2 + γQ)."""
     m, _, c = averages(lesson, Q, math.tanh(x), 1 / math.cosh(x))
-    return math.asinh(2 * nu * m * math.sqrt(Q) / (1 + nu * nu * c / 2 + lesson.drift * Q)) / 2 - x
+    return math.asinh(2 * nu * m * math.sqrt(Q) / (1 + nu * nu * c / 2 + lesson.teacher.drift * Q)) / 2 - x
 
 
 @jit

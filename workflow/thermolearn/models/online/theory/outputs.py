@@ -7,7 +7,10 @@ import xarray as xr
 from scipy.special import erf
 
 from thermolearn.core.sweep import Variable
-from thermolearn.learning.information import label_information
+from thermolearn.learning.gaussian import entropy_change, mutual_information
+from thermolearn.learning.information import error_of_signal, information_of_signal, label_information
+from thermolearn.models.online.theory.motion import from_solver
+from thermolearn.models.online.theory.rates import State
 
 VARIABLES = {
     "Q": Variable("mean square weight"),
@@ -33,18 +36,24 @@ VARIABLES = {
 
 
 def of_state(k: Any, v: Any, u: Any) -> dict[str, Any]:
-    """Eqs. (16) and (44), ΔS = ½ ln(kQ) and I_G = −½ ln(1 − ρ²), for numbers or arrays."""
+    """For numbers or arrays."""
     with np.errstate(over="ignore", invalid="ignore"):
-        I_G = np.log1p(u * u) / 2
-        entropy_change = np.where(np.isposinf(v), np.inf, v / 2 + I_G)
+        Q, R = from_solver(k, v, u)
         return {
-            "Q": np.exp(2 * entropy_change) / k,
-            "R": np.where(u == 0, 0.0, u * np.exp(v / 2) / np.sqrt(k)),
-            "error": np.arctan2(1, u) / np.pi,
-            "information": label_information(2 / np.pi * np.arctan(u)),
-            "entropy_change": entropy_change,
-            "weight_information": I_G,
+            "Q": Q,
+            "R": R,
+            "error": error_of_signal(u),
+            "information": information_of_signal(u),
+            "entropy_change": entropy_change(v, u),
+            "weight_information": mutual_information(u),
         }
+
+
+def efficiencies(state: State) -> tuple[np.ndarray, np.ndarray]:
+    """Eq. (38), whose cost ΔS + Q_ex is I_G plus the non-adiabatic production, and the path efficiency."""
+    with np.errstate(over="ignore"):
+        I, I_G = information_of_signal(state.u), mutual_information(state.u)
+    return ratio(I, I_G + state.production), ratio(I, I_G + state.path_cost)
 
 
 def signal_to_noise(dataset: xr.Dataset) -> xr.DataArray:
@@ -78,7 +87,7 @@ def with_stochastic_readout(dataset: xr.Dataset) -> xr.Dataset:
         step * x * np.sqrt(2 / np.pi) * np.exp(-x * x / 2) * erf(probe * x / np.sqrt(2)) * np.tanh(width * x)
         for x in np.exp(np.arange(-24, 2.4, step))
     )
-    share = label_information(margin) / label_information(2 / np.pi * np.arctan(probe))
+    share = label_information(margin) / information_of_signal(probe)
     added = {
         "error_stochastic": (1 - margin) / 2,
         "information_stochastic": share * dataset.information.values,

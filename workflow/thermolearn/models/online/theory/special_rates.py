@@ -7,10 +7,12 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
 from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.teacher import Teacher
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory import nullcline
 from thermolearn.models.online.theory.averages import lesson_of
 from thermolearn.models.online.theory.nullcline import FULL_PRECISION, Q_INFINITE
-from thermolearn.models.online.theory.steady import Teacher, steady
+from thermolearn.models.online.theory.steady import steady
 
 _RATES = np.geomspace(1e-13, 1e8, 64)
 _LOG_RATES = np.log(np.geomspace(1e-4, 1e5, 37))
@@ -18,7 +20,7 @@ _LOG_RATES = np.log(np.geomspace(1e-4, 1e5, 37))
 
 @lru_cache(maxsize=256)
 def _pushes(algorithm: Algorithm, teacher: Teacher) -> np.ndarray:
-    return np.array([nullcline.push(lesson_of(algorithm, *teacher), nu, Q_INFINITE) for nu in _RATES])
+    return np.array([nullcline.push(lesson_of(algorithm, teacher), nu, Q_INFINITE) for nu in _RATES])
 
 
 def critical_rate(algorithm: Algorithm, teacher: Teacher, k: float) -> float:
@@ -26,7 +28,7 @@ def critical_rate(algorithm: Algorithm, teacher: Teacher, k: float) -> float:
 
     It is NaN for an F that grows faster than z, since weights that are large enough then escape at any rate.
     """
-    lesson, pushes = lesson_of(algorithm, *teacher), _pushes(algorithm, teacher)
+    lesson, pushes = lesson_of(algorithm, teacher), _pushes(algorithm, teacher)
     if not (pushes[0] < k and np.isfinite(pushes).all()):
         return math.nan
     if not (i := np.argmax(pushes > k)):
@@ -40,7 +42,7 @@ def best_rate(algorithm: Algorithm, teacher: Teacher, k: float) -> float:
     """The rate of least long-time error. Infinite if it still falls at ν = 10⁵; NaN if nothing is learnt."""
 
     def loss(log_nu: float) -> float:
-        u = steady(algorithm, teacher, k, math.exp(log_nu)).u
+        u = steady(Setup(algorithm, k, math.exp(log_nu), teacher=teacher)).u
         return -u if math.isfinite(u) else 0.0
 
     losses = np.array([loss(x) for x in _LOG_RATES])

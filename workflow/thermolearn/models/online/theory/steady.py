@@ -12,14 +12,15 @@ from scipy.optimize import brentq
 from thermolearn.core.jit import direct
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.schedule import Schedule
+from thermolearn.learning.teacher import Teacher
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory import nullcline
 from thermolearn.models.online.theory.averages import QUADRATURE, Lesson, lesson_of
-from thermolearn.models.online.theory.integrator import EQUILIBRIUM, constant_leg, integrate, legs
+from thermolearn.models.online.theory.integrator import constant_leg, integrate, legs
 from thermolearn.models.online.theory.motion import jacobian
 from thermolearn.models.online.theory.nullcline import FULL_PRECISION, Q_INFINITE
+from thermolearn.models.online.theory.rates import EQUILIBRIUM
 
-Teacher = tuple[float, float, float]  # flip, field_noise, drift
-QUENCH = Schedule()
 # Where a formula's fixed points are sought. Two that lie within one step of each other are missed.
 _LOG_Q = np.r_[-70, -50, -35, -25, -18, -14, np.arange(-11, 18, 0.3), 19, 21, 24, 28, 33, 40, 50, 65, 90, 120]
 
@@ -44,16 +45,14 @@ def relaxation_rates(lesson: Lesson, k: float, nu: float, v: float, u: float) ->
     return (((a * d - b * c) / fast).real if fast else 0.0), fast.real
 
 
-def steady(
-    algorithm: Algorithm, teacher: Teacher, k: float, nu: float, schedule: Schedule = QUENCH
-) -> Steady:
+def steady(setup: Setup) -> Steady:
     """Where the weights end under a schedule that settles."""
-    lesson, k, rate = lesson_of(algorithm, *teacher), float(k), nu * schedule(schedule.settles_at)
+    lesson, k, rate = lesson_of(setup.algorithm, setup.teacher), float(setup.k), setup.final_rate
     if rate == 0:
         return Steady("steady", 0.0, 0.0)
     if lesson.method != QUADRATURE:
         return _only_root(lesson, k, rate)
-    stiffness = _stiffness(algorithm, teacher, rate)
+    stiffness = _stiffness(setup.algorithm, setup.teacher, rate)
     known = np.isfinite(stiffness)
     q, grows = _LOG_Q[known] + math.log(k), stiffness[known] > k
     try:
@@ -67,7 +66,7 @@ def steady(
         return Steady("steady", *stable[0])
     if escapes and not roots and known[-1]:
         return _runaway(lesson, rate)
-    return _reached(lesson, k, nu, schedule, stable, escapes)
+    return _reached(lesson, k, setup.nu, setup.schedule, stable, escapes)
 
 
 def _growth(lesson: Lesson) -> Callable[[float, Lesson, float, float], float]:
@@ -99,7 +98,7 @@ def _only_root(lesson: Lesson, k: float, nu: float) -> Steady:
 @lru_cache(maxsize=8192)
 def _stiffness(algorithm: Algorithm, teacher: Teacher, nu: float) -> np.ndarray:
     """k(Q), which all stiffnesses share."""
-    lesson = lesson_of(algorithm, *teacher)
+    lesson = lesson_of(algorithm, teacher)
     return np.array([1 / Q + nullcline.push(lesson, nu, Q) for Q in np.exp(_LOG_Q)])
 
 
@@ -107,14 +106,15 @@ def _reached(
     lesson: Lesson, k: float, nu: float, schedule: Schedule, stable: list[tuple[float, float]], escapes: bool
 ) -> Steady:
     """With more than one possible end, follow the trajectory until it is plain which."""
-    y, (*early, last) = EQUILIBRIUM, legs(schedule)
+    state, (*early, last) = EQUILIBRIUM, legs(schedule)
     for leg in early:
-        y = integrate(lesson, k, nu, leg, y, np.array([leg.end - leg.start]))[-1]
+        state = integrate(lesson, k, nu, leg, state, np.array([leg.end - leg.start])).end
     for attempt in range(20):
-        y = integrate(lesson, k, nu, constant_leg(0.0, last.factor), y, np.array([2.0**attempt / k]))[-1]
-        if not y[0] < 100:
+        wait = np.array([2.0**attempt / k])
+        state = integrate(lesson, k, nu, constant_leg(0.0, last.factor), state, wait).end
+        if not state.v < 100:
             return _runaway(lesson, nu * last.factor) if escapes else Steady("unconverged")
         for v, u in stable:
-            if abs(y[0] - v) + abs(y[1] - u) / (1 + abs(u)) < 1e-4:
+            if abs(state.v - v) + abs(state.u - u) / (1 + abs(u)) < 1e-4:
                 return Steady("multistable" if len(stable) > 1 else "steady", v, u)
     return Steady("unconverged")

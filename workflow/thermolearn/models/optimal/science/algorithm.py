@@ -1,21 +1,22 @@
 """The most efficient member of a family of algorithms, at a required long-time error."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from thermolearn.core.parameter import rounded
+from thermolearn.core.signature import Numbers, rereadable, takes
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning.algorithm import NAMED, Algorithm, resolve
 from thermolearn.learning.information import quench_ceiling
-from thermolearn.learning.parameters import FIELD_NOISE, FLIP, K
-from thermolearn.learning.schedule import Schedule
+from thermolearn.learning.parameters import K
+from thermolearn.learning.teacher import LABEL_NOISE, Teacher
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.course import Cell
-from thermolearn.models.online.theory.steady import Teacher
 from thermolearn.models.optimal.parameters import ERROR, FIXED_NU, check_family, check_search
 from thermolearn.models.optimal.science import kinouchi_caticha, verdict
 from thermolearn.models.optimal.science.tuning import parameters_for, rates_for
@@ -33,11 +34,28 @@ _VARIABLES = {name: replace(variable, dims=("algorithm",)) for name, variable in
     "kc_error": Variable("error of Kinouchi and Caticha's modulation at its own rate; it needs to know ρ"),
     "kc_efficiency": Variable("efficiency of Kinouchi and Caticha's modulation at its own rate; it needs ρ"),
 }
-Candidate = tuple[float, Algorithm, float]  # a lower bound on its cost above the ceiling's, F and ν
 
 
+class Candidate(NamedTuple):
+    excess: float  # a lower bound on its cost above the ceiling's
+    algorithm: Algorithm
+    nu: float
+
+
+class _Passed(NamedTuple):
+    candidate: Candidate
+    row: dict[str, Any]
+
+
+@takes(K, ERROR, *LABEL_NOISE)
 def best_algorithm(
-    formula: str, k: Any, error: Any, search: Any, *, nu: Any = None, flip: Any = 0, field_noise: Any = 0
+    formula: str,
+    k: Numbers,
+    error: Numbers,
+    search: Mapping[str, Sequence[float]],
+    *,
+    nu: float | None = None,
+    **noise: Numbers,
 ) -> xr.Dataset:
     """The best parameters found for a formula: those of highest efficiency (38) at a long-time `error`.
 
@@ -50,22 +68,21 @@ def best_algorithm(
     ranges = check_search(search)
     family, rate = check_family(formula, ranges, nu), FIXED_NU.check(1 if nu is None else nu)
     own = {name: Variable(f"best value found for {name} in the formula") for name in ranges if name != "nu"}
-    given = {K: k, ERROR: error, FLIP: flip, FIELD_NOISE: field_noise}
-    given = {p: list(value) if hasattr(value, "__next__") else value for p, value in given.items()}
+    given = rereadable({K: k, ERROR: error} | {one: noise[one.name] for one in LABEL_NOISE})
 
-    def cell(k: float, error: float, flip: float, field_noise: float) -> dict[str, Any]:
-        teacher, u = (flip, field_noise, 0.0), verdict.signal_for(error)
+    def cell(k: float, error: float, **noise: float) -> dict[str, Any]:
+        teacher, u = Teacher(**noise), verdict.signal_for(error)
         optima = parameters_for(family, ranges, rate, teacher, k, u)
         row, best = _judge(_distinct(family, optima, rate), teacher, k, u)
         rows = [row]
         for rival in (*map(resolve, NAMED), kinouchi_caticha.modulation(u, teacher)):
-            tuned = [(0.0, rival, rounded(nu)) for nu in rates_for(rival, teacher, k, u)]
+            tuned = [Candidate(0.0, rival, rounded(nu)) for nu in rates_for(rival, teacher, k, u)]
             rows.append(_judge(tuned, teacher, k, u)[0])
         values = dict(best.parameters) if best else dict.fromkeys(own, math.nan)
         return values | verdict.stacked(rows) | {"ceiling": quench_ceiling(math.cos(math.pi * error))}
 
     result = sweep(cell, given, _VARIABLES | own)
-    untuned = sweep(_untuned, {p: given[p] for p in (K, FLIP, FIELD_NOISE)}, _VARIABLES)
+    untuned = sweep(_untuned, {p: given[p] for p in (K, *LABEL_NOISE)}, _VARIABLES)
     result = result.assign({name: untuned[name].variable for name in untuned})
     needs_rho = [name == kinouchi_caticha.NAME for name in _ENTRIES]
     result["needs_rho"] = "algorithm", needs_rho, Variable("whether F needs ρ, which no student knows").attrs
@@ -79,7 +96,7 @@ def _distinct(
     found: dict[tuple[str, ...], Candidate] = {}
     for excess, values in sorted(optima, key=lambda optimum: optimum[0]):
         exact = {name: rounded(value) for name, value in values.items()}
-        candidate = excess, family.at(**exact), exact.get("nu", nu)
+        candidate = Candidate(excess, family.at(**exact), exact.get("nu", nu))
         found.setdefault(tuple(f"{value:.3g}" for value in values.values()), candidate)
     return list(found.values())
 
@@ -92,30 +109,31 @@ def _judge(
     Several can reach the ceiling. The path efficiency then decides.
     """
     status = verdict.UNREACHABLE
-    passed: list[tuple[float, dict[str, Any], Algorithm]] = []
-    for excess, algorithm, nu in candidates:
-        if passed and (excess > passed[0][0] + _TIE or len(passed) == _MOST_TIES):
+    passed: list[_Passed] = []
+    for candidate in candidates:
+        excess, algorithm, nu = candidate
+        if passed and (excess > passed[0].candidate.excess + _TIE or len(passed) == _MOST_TIES):
             break
-        cell = Cell(algorithm, teacher, k, nu, Schedule())
+        cell = Cell(Setup(algorithm, k, nu, teacher=teacher))
         if not (cell.final.exists and math.isclose(cell.final.u, u, rel_tol=1e-6)):
             continue
         if (course := cell.in_the_end()).status == "unconverged":
             continue
-        if not course.closure_ok[0]:
+        if not course.closure_ok:
             status = verdict.CLOSURE_FAILS
             continue
-        passed.append((excess, {"nu": nu} | verdict.measures(k, course.y[0]), algorithm))
+        passed.append(_Passed(candidate, {"nu": nu} | verdict.measures(k, course.state)))
     if not passed:
         return dict.fromkeys(_EACH, math.nan) | {"status": status}, None
-    top = max(row["efficiency"] for _, row, _ in passed)
-    tied = [one for one in passed if one[1]["efficiency"] >= top * (1 - _TIE)]
-    _, row, algorithm = max(tied, key=lambda one: one[1]["path_efficiency"])
-    return row | {"status": verdict.FOUND}, algorithm
+    top = max(one.row["efficiency"] for one in passed)
+    tied = [one for one in passed if one.row["efficiency"] >= top * (1 - _TIE)]
+    best = max(tied, key=lambda one: one.row["path_efficiency"])
+    return best.row | {"status": verdict.FOUND}, best.candidate.algorithm
 
 
-def _untuned(k: float, flip: float, field_noise: float) -> dict[str, float]:
-    teacher = flip, field_noise, 0.0
+def _untuned(k: float, **noise: float) -> dict[str, float]:
+    teacher = Teacher(**noise)
     u = kinouchi_caticha.own_overlap(teacher, k)
-    candidates = [(0.0, kinouchi_caticha.modulation(u, teacher), 1.0)] if np.isfinite(u) else []
+    candidates = [Candidate(0.0, kinouchi_caticha.modulation(u, teacher), 1.0)] if np.isfinite(u) else []
     row, _ = _judge(candidates, teacher, k, u)
     return {"kc_error": row["error_reached"], "kc_efficiency": row["efficiency"]}

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.theory.averages import averages, lesson_of
-from thermolearn.models.online.theory.steady import Teacher
 from thermolearn.models.optimal.science.roots import roots
 
 NAME = "kinouchi_caticha"
@@ -18,9 +18,9 @@ NAME = "kinouchi_caticha"
 
 def modulation(u: float, teacher: Teacher) -> Algorithm:
     """For ρ = u/√(1 + u²). Their own rate is ν = 1."""
-    flip, field_noise, _ = teacher
-    sine, clarity = 1 / math.hypot(1, u), 1 / math.hypot(1, field_noise)
-    r, s = clarity * u * sine, clarity * math.hypot(field_noise, sine)
+    flip, noise = teacher.flip, teacher.field_noise
+    sine, clarity = 1 / math.hypot(1, u), 1 / math.hypot(1, noise)
+    r, s = clarity * u * sine, clarity * math.hypot(noise, sine)
     height = clarity * sine / (u * s) * math.sqrt(2 / math.pi)
     x = f"{r / (s * math.sqrt(2))!r} * z / sqrt(Q)"
     if not flip:
@@ -35,7 +35,8 @@ def own_overlap(teacher: Teacher, k: float) -> float:
     def mismatch(log_u: float) -> float:
         u = math.exp(log_u)
         sine = 1 / math.hypot(1, u)
-        return averages(lesson_of(modulation(u, teacher), *teacher), 1.0, u * sine, sine)[2] / k - 1
+        _, _, c = averages(lesson_of(modulation(u, teacher), teacher), 1.0, u * sine, sine)
+        return c / k - 1
 
     found = roots(mismatch, np.arange(-16.0, 16.0, 4.0))
     return math.exp(found[0]) if found else math.nan

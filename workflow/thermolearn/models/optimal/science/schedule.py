@@ -8,10 +8,12 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.core.parameter import rounded
+from thermolearn.core.signature import Numbers, rereadable, takes
 from thermolearn.core.sweep import Variable, sweep
-from thermolearn.learning.algorithm import ALGORITHM, Algorithm
-from thermolearn.learning.information import slow_ceiling
-from thermolearn.learning.parameters import FIELD_NOISE, FLIP, K
+from thermolearn.learning.algorithm import ALGORITHM, Algorithm, AlgorithmsLike
+from thermolearn.learning.information import error_of_signal, slow_ceiling
+from thermolearn.learning.parameters import K
+from thermolearn.learning.teacher import LABEL_NOISE, Teacher
 from thermolearn.models.online.theory.averages import lesson_of
 from thermolearn.models.online.theory.special_rates import critical_rate
 from thermolearn.models.optimal.parameters import (
@@ -59,16 +61,16 @@ _VARIABLES = (
 )
 
 
+@takes(ALGORITHM, K, DURATION, ERROR, SEGMENTS, NU_MAX, *LABEL_NOISE)
 def best_schedule(
-    algorithm: Any,
-    k: Any,
-    duration: Any,
-    error: Any,
+    algorithm: AlgorithmsLike,
+    k: Numbers,
+    duration: Numbers,
+    error: Numbers,
     *,
     segments: int = DEFAULT_SEGMENTS,
     nu_max: float = DEFAULT_NU_MAX,
-    flip: Any = 0,
-    field_noise: Any = 0,
+    **noise: Numbers,
 ) -> xr.Dataset:
     """The best ν(t) found: that of highest efficiency (38) at the time `duration`, with `error` reached then.
 
@@ -78,16 +80,13 @@ def best_schedule(
     the same error. Values are NaN unless `status` is "best_found". Sequences become dimensions.
     """
     shares, nu_max = np.linspace(0, 1, SEGMENTS.check(segments) + 1), NU_MAX.check(nu_max)
-    given = {ALGORITHM: algorithm, K: k, DURATION: duration, ERROR: error, FLIP: flip}
-    given |= {FIELD_NOISE: field_noise}
-    given = {p: list(value) if hasattr(value, "__next__") else value for p, value in given.items()}
+    axes = {ALGORITHM: algorithm, K: k, DURATION: duration, ERROR: error}
+    given = rereadable(axes | {one: noise[one.name] for one in LABEL_NOISE})
     check_duration(max(K.axis(given[K]).values), max(DURATION.axis(given[DURATION]).values))
     check_own_names(ALGORITHM.axis(given[ALGORITHM]).coords)
 
-    def cell(
-        algorithm: Algorithm, k: float, duration: float, error: float, flip: float, field_noise: float
-    ) -> dict[str, Any]:
-        teacher = flip, field_noise, 0.0
+    def cell(algorithm: Algorithm, k: float, duration: float, error: float, **noise: float) -> dict[str, Any]:
+        teacher = Teacher(**noise)
         top = float(np.fmin(nu_max, _OF_CRITICAL * critical_rate(algorithm, teacher, k)))
         t = np.array([rounded(duration * share) for share in shares])  # as a table holds them
         task = Task(algorithm, teacher, k, t, verdict.signal_for(error), top)
@@ -107,8 +106,12 @@ def best_schedule(
 
 
 def _row(k: float, trial: Trial) -> dict[str, Any]:
-    course = verdict.measures(k, trial.y)
-    curves = {"nu": trial.nu, "error_course": course["error_reached"], "production_course": trial.y[:, 2]}
+    course = verdict.measures(k, trial.path)
+    curves = {
+        "nu": trial.nu,
+        "error_course": course["error_reached"],
+        "production_course": trial.path.production,
+    }
     return {name: values[-1] for name, values in course.items()} | {"status": trial.status} | curves
 
 
@@ -118,19 +121,20 @@ def _compete(task: Task) -> tuple[list[Trial], dict[str, Any]]:
     notes: dict[str, Any] = {"least_error": math.nan, "rate_limited": False, "rejected": np.int64(0)}
     if spline is None:
         return [task.failure(verdict.UNCONVERGED)] * len(_SCHEDULES), notes
-    task, share = replace(task, top=spline[0][-1]), task.t / task.t[-1]
-    search = Search(lesson_of(task.algorithm, *task.teacher), task.k, spline, task.t[-1], task.top)
+    task, share = replace(task, top=spline.rates[-1]), task.t / task.t[-1]
+    search = Search(lesson_of(task.algorithm, task.teacher), task.k, spline, task.t[-1], task.top)
     # A late burst is a start of its own: where k·duration is small it lies in another valley.
     bursts = [np.where(share >= onset, 1, 0.02) for onset in (0.5, 0.85)]
     tuned = [task.tuned(shape) for shape in (np.ones(share.size), share, 1 + task.k * task.t, *bursts)]
-    rivals = [task.best_of([task.judge(nu) for nu in exact]) for exact, _ in tuned[:3]]
-    u, sharpest = search.sharpest(tuned[0][1])
+    quench, ramp, weak, *_ = tuned
+    rivals = [task.best_of([task.judge(nu) for nu in exact]) for exact, _ in (quench, ramp, weak)]
+    u, sharpest = search.sharpest(quench.nearest)
     u = np.nanmax([u, *((task.miss(nu) + 1) * task.u for _, nu in tuned)])
-    notes["least_error"] = math.atan2(1, u) / math.pi
+    notes["least_error"] = float(error_of_signal(u))
     best = task.best_of(rivals)
     if u >= task.u:
         starts = [nu for exact, nearest in tuned for nu in exact or [nearest]]
-        starts += [] if tuned[0][0] else task.tuned(sharpest)[0]
+        starts += [] if quench.exact else task.tuned(sharpest).exact
         best = task.best_of([best, task.failure(verdict.UNCONVERGED)])
         for top in task.top, _RETREAT * task.top:
             better, rejected = _improve(task, replace(search, top=top), starts, best)

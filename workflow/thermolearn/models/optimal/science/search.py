@@ -3,12 +3,22 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
 from thermolearn.models.online.theory.averages import Lesson
-from thermolearn.models.optimal.science.shooting import Spline, shoot
+from thermolearn.models.optimal.science.shooting import PRODUCTION, Spline, U, shoot
+
+
+class _Outcome(NamedTuple):
+    """A schedule's final u and whole production, and their gradients."""
+
+    u: float
+    production: float
+    u_gradient: np.ndarray
+    production_gradient: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -21,20 +31,22 @@ class Search:
     duration: float
     top: float
 
-    def _ends(self, nu: np.ndarray, small: float) -> tuple[np.ndarray, np.ndarray]:
-        """The final u and the whole production, and their gradients."""
+    def _outcome(self, nu: np.ndarray, small: float = 0.0) -> _Outcome:
+        """The gradients are by the rates, and are left out unless `small` is given."""
         ends, slopes = shoot(self.lesson, self.k, self.spline, self.duration, nu, small)
-        return np.array([ends[-1, 1], ends[:, 2].sum()]), np.array([slopes[-1, 1], slopes[:, 2].sum(axis=0)])
+        return _Outcome(
+            ends[-1, U], ends[:, PRODUCTION].sum(), slopes[-1, U], slopes[:, PRODUCTION].sum(axis=0)
+        )
 
     def sharpest(self, start: np.ndarray) -> tuple[float, np.ndarray]:
         """The highest final u, whatever it costs, and its rates."""
         small = start.max() / 30
 
         def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
-            values, slopes = self._ends(small * np.sinh(x), small)
-            if not (values[0] > 0 and np.isfinite(slopes[0]).all()):
+            found = self._outcome(small * np.sinh(x), small)
+            if not (found.u > 0 and np.isfinite(found.u_gradient).all()):
                 return 1e3, np.zeros(x.size)
-            return -math.log(values[0]), -slopes[0] * small * np.cosh(x) / values[0]
+            return -math.log(found.u), -found.u_gradient * small * np.cosh(x) / found.u
 
         bounds = [(0, math.asinh(self.top / small))] * start.size
         options = {"maxiter": 60, "gtol": 1e-7}
@@ -45,30 +57,37 @@ class Search:
         """A local minimum of the non-adiabatic entropy production at the final u, and its rates."""
         start = np.minimum(start, self.top)
         small = start.max() / 30
-        size = abs(self._ends(start, 0.0)[0][1]) / start.size
+        size = abs(self._outcome(start).production) / start.size
         if not size > 0:
             return None
 
         @lru_cache(maxsize=4)
-        def ends(point: bytes, with_slopes: bool) -> tuple[np.ndarray, np.ndarray]:
+        def scaled(point: bytes, with_gradients: bool) -> _Outcome:
+            """Of order 1, by the unknowns, and finite: a failure learns nothing at a vast cost."""
             x = np.frombuffer(point)
-            values, slopes = self._ends(small * np.sinh(x), small * with_slopes)
-            values, slopes = values / (u, size), slopes * small * np.cosh(x) / [[u], [size]]
-            return np.where(np.isfinite(values), values, (0, 1e9)), np.nan_to_num(slopes, posinf=0, neginf=0)
+            found = self._outcome(small * np.sinh(x), small * with_gradients)
+            reached, production = found.u / u, found.production / size
+            return _Outcome(
+                reached if math.isfinite(reached) else 0.0,
+                production if math.isfinite(production) else 1e9,
+                np.nan_to_num(found.u_gradient * small * np.cosh(x) / u, posinf=0, neginf=0),
+                np.nan_to_num(found.production_gradient * small * np.cosh(x) / size, posinf=0, neginf=0),
+            )
 
         best = minimize(
-            lambda x: ends(x.tobytes(), False)[0][1],
+            lambda x: scaled(x.tobytes(), False).production,
             np.arcsinh(start / small),
-            jac=lambda x: ends(x.tobytes(), True)[1][1].copy(),
+            jac=lambda x: scaled(x.tobytes(), True).production_gradient.copy(),
             method="SLSQP",
             bounds=[(0, math.asinh(self.top / small))] * start.size,
             constraints={
                 "type": "eq",
-                "fun": lambda x: ends(x.tobytes(), False)[0][0] - 1,
-                "jac": lambda x: ends(x.tobytes(), True)[1][0].copy(),
+                "fun": lambda x: scaled(x.tobytes(), False).u - 1,
+                "jac": lambda x: scaled(x.tobytes(), True).u_gradient.copy(),
             },
             options={"maxiter": 100 + 2 * start.size, "ftol": 1e-7},
         )
         nu = np.clip(small * np.sinh(best.x), 0, self.top)
-        reached, production = self._ends(nu, 0.0)[0]
-        return (production, nu) if abs(reached / u - 1) < 1e-3 and math.isfinite(production) else None
+        found = self._outcome(nu)
+        arrives = abs(found.u / u - 1) < 1e-3
+        return (found.production, nu) if arrives and math.isfinite(found.production) else None

@@ -3,16 +3,19 @@
 import math
 import warnings
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import root_scalar
 
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.schedule import Schedule, check_table
+from thermolearn.learning.teacher import Teacher
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.averages import lesson_of
 from thermolearn.models.online.theory.course import Cell
-from thermolearn.models.online.theory.integrator import EQUILIBRIUM, integrate, legs
-from thermolearn.models.online.theory.steady import Teacher
+from thermolearn.models.online.theory.integrator import integrate, legs
+from thermolearn.models.online.theory.rates import EQUILIBRIUM, State
 from thermolearn.models.optimal.science import verdict
 from thermolearn.models.optimal.science.roots import roots
 from thermolearn.models.optimal.science.shooting import faint_rate
@@ -22,28 +25,36 @@ _LEAST_SHARE = 0.25
 _TOLERANCE = 1e-3
 
 
-def trusts_closure(y: np.ndarray) -> bool:
+def trusts_closure(path: State) -> bool:
     """Whether eq. (108) charges each stretch of a course at least a quarter of its path cost.
 
     Σ ≥ I_G is not enough. It lets a schedule earn back what it has dissipated, or learn for nothing, by
     holding a rate whose Gaussian steady state is far off; a search finds both. The two costs are equal
     where the closure is exact, and stay within a factor of about two where it is merely rough.
     """
-    produced, path = np.diff(y[:, 2:], axis=0).T
-    return bool(np.maximum(_LEAST_SHARE * path - produced, 0).sum() <= _TOLERANCE * y[-1, 2])
+    produced, path_cost = np.diff(path.production), np.diff(path.path_cost)
+    shortfall = np.maximum(_LEAST_SHARE * path_cost - produced, 0).sum()
+    return bool(shortfall <= _TOLERANCE * path.end.production)
+
+
+class Tuned(NamedTuple):
+    """Multiples of one shape, as rates at the nodes."""
+
+    exact: list[np.ndarray]  # all that end at the required error
+    nearest: np.ndarray  # the one with the least error
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Rates at the nodes, and the theory's rows of v, u and both costs there."""
+    """Rates at the nodes, and the theory's state there."""
 
     status: str
     nu: np.ndarray
-    y: np.ndarray
+    path: State
 
     @property
     def production(self) -> float:
-        return self.y[-1, 2] if self.status == verdict.FOUND else math.inf
+        return self.path.end.production if self.status == verdict.FOUND else math.inf
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,8 @@ class Task:
     top: float
 
     def failure(self, status: str) -> Trial:
-        return Trial(status, np.full(self.t.size, np.nan), np.full((self.t.size, 4), np.nan))
+        unknown = np.full(self.t.size, np.nan)
+        return Trial(status, unknown, State._make(unknown for _ in State._fields))
 
     def _schedule(self, nu: np.ndarray) -> Schedule:
         """Without the nodes at which it runs straight on: each would restart the integrator."""
@@ -67,14 +79,13 @@ class Task:
 
     def miss(self, nu: np.ndarray) -> float:
         """By how much the final u exceeds the required one, relatively."""
-        lesson, y = lesson_of(self.algorithm, *self.teacher), EQUILIBRIUM
+        lesson, state = lesson_of(self.algorithm, self.teacher), EQUILIBRIUM
         for leg in list(legs(self._schedule(nu)))[:-1]:
             length = np.array([leg.end - leg.start])
-            y = integrate(lesson, self.k, 1.0, leg, y, length, size=min(1.0, self.u))[-1]
-        return y[1] / self.u - 1
+            state = integrate(lesson, self.k, 1.0, leg, state, length, size=min(1.0, self.u)).end
+        return state.u / self.u - 1
 
-    def tuned(self, shape: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        """Every multiple of the shape that ends at the required error, and the one with the least error."""
+    def tuned(self, shape: np.ndarray) -> Tuned:
         shape, misses = shape / shape.max(), {}
 
         def miss(x: float) -> float:
@@ -85,7 +96,8 @@ class Task:
         grid = np.linspace(low, math.log(self.top), 3 + int(1.5 * (math.log(self.top) - low)))
         grid = np.insert(grid, -1, grid[-1] - 0.01)  # shows a turn within the last step
         exact = [math.exp(x) * shape for x in roots(miss, grid)]
-        return exact, math.exp(max(misses, key=lambda x: np.nan_to_num(misses[x], nan=-np.inf))) * shape
+        nearest = max(misses, key=lambda x: np.nan_to_num(misses[x], nan=-np.inf))
+        return Tuned(exact, math.exp(nearest) * shape)
 
     def polished(self, nu: np.ndarray) -> np.ndarray | None:
         """Scaled by a factor near 1, which removes the search's own error of integration."""
@@ -102,12 +114,12 @@ class Task:
         each = math.ceil(_SAMPLES / (self.t.size - 1))
         within = np.linspace(self.t[:-1], self.t[1:], each, endpoint=False).ravel()
         times = np.unique(np.r_[self.t, within, early])
-        course = Cell(self.algorithm, self.teacher, self.k, 1.0, self._schedule(nu)).at(times)
-        if not (np.isfinite(course.y).all() and math.isclose(course.y[-1, 1], self.u, rel_tol=1e-6)):
+        course = Cell(Setup(self.algorithm, self.k, 1.0, self._schedule(nu), self.teacher)).at(times)
+        if not (np.isfinite(course.state).all() and math.isclose(course.state.end.u, self.u, rel_tol=1e-6)):
             return self.failure(verdict.UNCONVERGED)
-        if not (course.closure_ok.all() and trusts_closure(course.y)):
+        if not (np.all(course.closure_ok) and trusts_closure(course.state)):
             return self.failure(verdict.CLOSURE_FAILS)
-        return Trial(verdict.FOUND, nu, course.y[np.searchsorted(times, self.t)])
+        return Trial(verdict.FOUND, nu, course.state.at(np.searchsorted(times, self.t)))
 
     def best_of(self, trials: list[Trial]) -> Trial:
         """Without a valid one, the status says what became of those that there were."""

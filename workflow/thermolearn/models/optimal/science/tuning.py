@@ -14,9 +14,9 @@ from scipy.stats import qmc
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.compiled import compiled
 from thermolearn.learning.parameters import NU
+from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.theory.averages import QUADRATURE, Lesson, averages, lesson_of
 from thermolearn.models.online.theory.motion import velocity
-from thermolearn.models.online.theory.steady import Teacher
 from thermolearn.models.optimal.parameters import Ranges
 from thermolearn.models.optimal.science.roots import roots
 
@@ -27,7 +27,7 @@ _STARTS_PER_PARAMETER = 8
 
 def rates_for(algorithm: Algorithm, teacher: Teacher, k: float, u: float) -> list[float]:
     """Every such rate. Ṙ = 0 gives ν = ukV^½/(m + udV^½), which leaves V̇ = 0 as one equation for V."""
-    lesson, sine = lesson_of(algorithm, *teacher), 1 / math.hypot(1, u)
+    lesson, sine = lesson_of(algorithm, teacher), 1 / math.hypot(1, u)
 
     def solve(v: float) -> tuple[float, float]:
         V = math.exp(v) / k
@@ -47,6 +47,7 @@ def parameters_for(
 
     At a given error a quench's cost exceeds that of the ceiling η* by (e^−v − 1 + v)/2, with v = ln(kV).
     So v joins the unknowns, and is brought as close to 0 as the two fixed-point equations allow.
+    The vector x of unknowns is v, followed by each parameter's share of its range.
     """
     count = len(ranges)
 
@@ -58,13 +59,14 @@ def parameters_for(
     @lru_cache(maxsize=4 * count)
     def lesson(own: tuple[tuple[str, float], ...]) -> Lesson:
         # Without knots, F's kinks are sought in each average: far quicker than the full search, for one use.
-        return Lesson(QUADRATURE, *compiled(family.at(**dict(own))), np.zeros(0), *teacher)
+        return Lesson(QUADRATURE, *compiled(family.at(**dict(own))), np.zeros(0), teacher)
 
     def residuals(x: np.ndarray) -> np.ndarray:
         own = values(x[1:])
         rate = own.pop("nu", nu)
-        v_dot, u_dot, diffusion = velocity(lesson(tuple(own.items())), k, rate, x[0], u)
-        return np.nan_to_num(np.array([v_dot, u_dot / u]) / (diffusion + k), nan=1e3, posinf=1e3, neginf=-1e3)
+        motion = velocity(lesson(tuple(own.items())), k, rate, x[0], u)
+        scaled = np.array([motion.v_dot, motion.u_dot / u]) / (motion.diffusion + k)
+        return np.nan_to_num(scaled, nan=1e3, posinf=1e3, neginf=-1e3)
 
     def excess(x: np.ndarray) -> float:
         return (math.expm1(-x[0]) + x[0]) / 2

@@ -7,6 +7,7 @@ import numpy as np
 
 from thermolearn.core.sweep import Variable
 from thermolearn.models.online.theory import outputs
+from thermolearn.models.online.theory.rates import State
 
 FOUND, UNREACHABLE, CLOSURE_FAILS, UNCONVERGED = "best_found", "unreachable", "closure_fails", "unconverged"
 _OF_THEORY = ("Q", "R", "efficiency", "path_efficiency")
@@ -20,17 +21,16 @@ def signal_for(error: float) -> float:
     return 1 / math.tan(math.pi * error)
 
 
-def measures(k: float, y: np.ndarray) -> dict[str, Any]:
-    """From a row, or rows, of v, u, the non-adiabatic entropy production and the path cost less I_G."""
-    v, u, produced, path = y.T
-    state = outputs.of_state(k, v, u)
-    I, I_G = state["information"], state["weight_information"]
+def measures(k: float, state: State) -> dict[str, Any]:
+    """At one time, or along a path."""
+    values = outputs.of_state(k, state.v, state.u)
+    efficiency, path_efficiency = outputs.efficiencies(state)
     return {
-        "Q": state["Q"],
-        "R": state["R"],
-        "efficiency": outputs.ratio(I, I_G + produced),
-        "path_efficiency": outputs.ratio(I, I_G + path),
-        "error_reached": state["error"],
+        "Q": values["Q"],
+        "R": values["R"],
+        "efficiency": efficiency,
+        "path_efficiency": path_efficiency,
+        "error_reached": values["error"],
     }
 
 

@@ -8,11 +8,21 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.core.keys import SEED, stream
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep
-from thermolearn.learning.algorithm import ALGORITHM, Algorithm
+from thermolearn.learning.algorithm import ALGORITHM, Algorithm, AlgorithmsLike
 from thermolearn.learning.information import label_information
 from thermolearn.learning.parameters import T
-from thermolearn.learning.schedule import ANNEAL, ANNEAL_TIME, RAMP, Rows, Schedule, check_table
+from thermolearn.learning.schedule import (
+    ANNEAL,
+    ANNEAL_TIME,
+    RAMP,
+    SCHEDULE,
+    Rows,
+    Schedule,
+    TableLike,
+    check_table,
+)
 from thermolearn.learning.steps import DT, check_steps
 from thermolearn.models.single_weight.parameters import RATE, TIME, TRAJECTORIES, check_settles
 from thermolearn.models.single_weight.science.course import ROUNDING, follow
@@ -52,15 +62,16 @@ ENSEMBLE_VARIABLES = (
 )
 
 
+@takes(ALGORITHM, RATE, TIME, *SCHEDULE)
 def single_weight(
-    algorithm: Any,
-    nu: Any,
-    t: Any = math.inf,
-    ramp: Any = 0,
+    algorithm: AlgorithmsLike,
+    nu: Numbers,
+    t: Numbers = math.inf,
+    ramp: Numbers = 0,
     *,
-    anneal: Any = 0,
-    anneal_time: Any = 1,
-    table: Any = None,
+    anneal: Numbers = 0,
+    anneal_time: Numbers = 1,
+    table: TableLike = None,
 ) -> xr.Dataset:
     """Error, information, heat and efficiency (18) of a neuron with one weight, at k = 1.
 

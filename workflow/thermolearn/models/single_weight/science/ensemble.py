@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.schedule import Schedule
 from thermolearn.learning.steps import stretches
@@ -63,8 +64,7 @@ def ensemble(
                 np.heaviside(-production, 0),
             )
             for name, sample in zip(MEASURED, samples, strict=True):
-                results[name][i] = sample.mean()
-                results[f"{name}_se"][i] = sample.std(ddof=1) / math.sqrt(trajectories)
+                results[name][i], _, results[f"{name}_se"][i] = estimate_mean(sample)
             results["heat_bias"][i], coarse = bias, bias > results["heat_se"][i]
             status[i] = "coarse" if coarse else "ok" if course.resolved[i] else "unresolved"
             if not np.isfinite(heat).all():

@@ -1,0 +1,48 @@
+import inspect
+
+import pytest
+
+import thermolearn as tl
+from thermolearn.core.parameter import Parameter
+from thermolearn.core.signature import takes
+from thermolearn.learning.teacher import TEACHER
+
+ONLINE = ["steady_state", "time_course", "simulate", "simulate_gaussian"]
+
+
+@takes(Parameter("length", "length of the string"), Parameter("friction", "rate of damping", default=0.5))
+def swing(length, **others):
+    """A pendulum."""
+    return length, others
+
+
+def test_a_declaration_becomes_a_keyword_and_an_entry():
+    assert swing(2) == (2, {"friction": 0.5})
+    assert swing(friction=1, length=2) == (2, {"friction": 1})
+    assert swing.__doc__.startswith("A pendulum.\n")
+    assert "friction : a number from 0 to 1e+12\n    The rate of damping." in swing.__doc__
+    with pytest.raises(TypeError, match="positional"):
+        swing(2, 1)
+    with pytest.raises(TypeError, match=r"swing\(\) got an unexpected keyword argument 'others'"):
+        swing(2, others=1)
+
+
+@pytest.mark.parametrize("name", ONLINE)
+def test_the_online_calls_take_the_whole_teacher_and_nothing_unknown(name):
+    call = getattr(tl, name)
+    for one in TEACHER:
+        argument = inspect.signature(call).parameters[one.name]
+        assert (argument.kind, argument.default) == (argument.KEYWORD_ONLY, 0)
+        assert one.meaning in call.__doc__
+    with pytest.raises(TypeError, match="flips"):
+        call("hebbian", 1, 1, 1, flips=0.1)
+
+
+def test_no_public_argument_lacks_a_real_type():
+    calls = [getattr(tl, name) for name in tl.__all__ if name not in ("duality", "InputError")]
+    calls += [getattr(tl.duality, name) for name in tl.duality.__all__]
+    calls += [tl.Algorithm.from_formula, tl.Algorithm.from_function]
+    for call in calls:
+        for argument in inspect.signature(call).parameters.values():
+            assert argument.annotation is not argument.empty, (call, argument)
+            assert str(argument.annotation) not in ("Any", "typing.Any"), (call, argument)
