@@ -9,10 +9,10 @@ from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter, rounded
 from thermolearn.learning.algorithm import ALGORITHM
 from thermolearn.learning.parameters import NU, RUNS, K, N, T
-from thermolearn.learning.schedule import SCHEDULE
 from thermolearn.learning.teacher import TEACHER
 from thermolearn.models.online import cost
 from thermolearn.models.online.figures.choice import online_figures
+from thermolearn.models.online.parameters import PARAMETERS
 from thermolearn.models.online.stages import BIFURCATION, EXCESS_HEAT, FLOW, SIMULATION, TIME_COURSE
 from thermolearn.study.fields import (
     ALL_NAMED,
@@ -76,7 +76,8 @@ class Online(Scheduled):
 
     @cached_property
     def tables(self) -> list[Table | Derived]:
-        axes = self.axes(K, NU, *SCHEDULE, *TEACHER) | {"algorithm": self.algorithms}
+        numeric = [parameter for parameter in PARAMETERS if parameter is not ALGORITHM]
+        axes = self.axes(*numeric) | {"algorithm": self.algorithms}
         shared = {"table": self.table} if self.table else {}
         finish: tuple[str, ...] = ("thermolearn.models.online.theory.outputs:described",)
         finish += (

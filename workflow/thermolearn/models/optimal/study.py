@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from thermolearn.learning.algorithm import ALGORITHM, NAMED
 from thermolearn.learning.formula import tidy
 from thermolearn.learning.parameters import K
-from thermolearn.learning.teacher import FIELD_NOISE, FLIP
+from thermolearn.learning.teacher import LABEL_NOISE
 from thermolearn.models.optimal import parameters
 from thermolearn.models.optimal.parameters import DURATION, ERROR, FIXED_NU, NU_MAX, SEGMENTS
 from thermolearn.study.fields import ALL_NAMED, Algorithms, Checked, dimension, one, optional_axes
@@ -19,13 +19,13 @@ from thermolearn.study.view import view
 BEST_ALGORITHM = Stage(
     "best_algorithm",
     "thermolearn.models.optimal.science.algorithm:best_algorithm",
-    (K, ERROR, FLIP, FIELD_NOISE),
+    (K, ERROR, *LABEL_NOISE),
     lambda search: 0.3 + 0.2 * len(search) ** 2,
 )
 BEST_SCHEDULE = Stage(
     "best_schedule",
     "thermolearn.models.optimal.science.schedule:best_schedule",
-    (ALGORITHM, K, DURATION, ERROR, FLIP, FIELD_NOISE),
+    (ALGORITHM, K, DURATION, ERROR, *LABEL_NOISE),
     lambda algorithm, k, duration, segments: (
         (1 if algorithm in NAMED else 25 if "Q" in algorithm else 8)
         * (0.6 + 0.01 * k * duration)
@@ -41,14 +41,14 @@ _RANGES = {
 _HOME = "thermolearn.models.optimal.figures"
 
 
-@optional_axes(FLIP, FIELD_NOISE)
+@optional_axes(*LABEL_NOISE)
 class _Optimum(Study):
     k: Annotated[Any, dimension(K)]
     error: Annotated[Any, dimension(ERROR)] = Field(description="The generalisation error to reach.")
 
     @property
     def _grid(self) -> dict[str, Any]:
-        teacher = self.axes(FLIP, FIELD_NOISE)
+        teacher = self.axes(*LABEL_NOISE)
         return {"error": self.error, "k": self.k} | {name: value for name, value in teacher.items() if value}
 
 

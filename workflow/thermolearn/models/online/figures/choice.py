@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import DRIFT, TEACHER, K, N, T
+from thermolearn.learning.parameters import K, N, T
 from thermolearn.learning.schedule import SCHEDULE
+from thermolearn.learning.teacher import DRIFT, TEACHER
 from thermolearn.study.fields import as_tuple
 from thermolearn.study.records import Figure
 from thermolearn.study.view import View, setting, spaced, view

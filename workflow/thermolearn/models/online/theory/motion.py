@@ -72,21 +72,22 @@ def velocity(lesson: Lesson, k: float, nu: float, v: float, u: float) -> Velocit
 
 
 @jit
-def production_rate(motion: Velocity, variance_gap: float, overlap_gap: float) -> float:
+def production_rate(motion: Velocity, variance_gap: tuple[float, float], overlap_gap: float) -> float:
     """`excess_heat_rate` in the solver's variables, plus the rate v̇/2 of a weight's entropy given T.
 
     That sum is the non-adiabatic entropy production. The gaps to the steady state, which drive it, are
-    1 − V/V_s and (R_s − R)·√V/V_s.
+    1 − V/V_s, given as two factors, and (R_s − R)·√V/V_s.
     """
-    return motion.v_dot / 2 * variance_gap + overlap_gap * motion.R_dot
+    small_factor, other_factor = variance_gap
+    return motion.v_dot / 2 * small_factor * other_factor + overlap_gap * motion.R_dot
 
 
 @jit
-def gaps(v: float, u: float, v_s: float, u_s: float) -> tuple[float, float]:
+def gaps(v: float, u: float, v_s: float, u_s: float) -> tuple[tuple[float, float], float]:
     """The two gaps of `production_rate`, in forms that stay precise near the steady state (v_s, u_s)."""
     wider_by = math.expm1((v - v_s) / 2)
     widths = 1 + wider_by  # √(V/V_s)
-    return -wider_by * (1 + widths), (u_s - u * widths) * widths
+    return (-wider_by, 1 + widths), (u_s - u * widths) * widths
 
 
 @jit

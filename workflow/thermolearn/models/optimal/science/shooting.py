@@ -69,7 +69,7 @@ def _rates(
     precision, pull = _cubic(spline.precision, interval, beyond), _cubic(spline.pull, interval, beyond)
     motion, width = velocity(lesson, k, nu, v, u), math.exp(v / 2)
     variances = precision * width * width  # V/V_s
-    production = production_rate(motion, 1 - variances, pull * width - u * variances)
+    production = production_rate(motion, (1 - variances, 1.0), pull * width - u * variances)
     path_cost = path_cost_rate(motion.v_dot, motion.R_dot, motion.diffusion)
     return motion.v_dot, motion.u_dot, production, path_cost
 
