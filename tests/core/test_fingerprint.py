@@ -131,9 +131,8 @@ WORDS = [
     ("negative: ", "below zero: "),
     ("it is", "you gave"),
     ("learning rate", "step"),
-    ("1/s", "Hz"),
     ('symbol="nu"', 'symbol="eta", description="More."'),
-    ('"heat given off", "nats"', '"heat", "bits"'),
+    ('"heat given off"', '"heat"'),
 ]
 IDLE = [
     ("Doc.", "Other words."),
@@ -155,6 +154,8 @@ CHANGES = [
     *((str(number), "99") for number in (11, 12, 15, 16, 17, 18, 19, 21, 22, 23)),
     ("3.0", "3"),
     ("0.25", "0.75"),
+    ("1/s", "Hz"),
+    ("nats", "bits"),
     ('"rate"', '"speed"'),
     ('("t",)', '("s",)'),
     ('"cell"', '"row"'),

@@ -19,11 +19,9 @@ WRAPPERS = {
 # Bases that neither call a class's methods nor act on its annotations.
 PLAIN_BASES = {"NamedTuple", "Protocol", "TypedDict", "object"}
 
-# The positions of the words in the records that describe a quantity, and their keywords.
-_WORDS_AT = {"Variable": (0, 1)} | dict.fromkeys(
-    ("Parameter", "Count", "Choice", "AlgorithmParameter"), (1, 2)
-)
-_WORDS = {"long_name", "units", "short_name", "symbol", "description"}
+# The positions of the words in the records that describe a quantity, and their keywords. Units count.
+_WORDS_AT = {"Variable": (0,)} | dict.fromkeys(("Parameter", "Count", "Choice", "AlgorithmParameter"), (1,))
+_WORDS = {"long_name", "short_name", "symbol", "description"}
 _FIELD_MARKS = {"ClassVar", "InitVar", "KW_ONLY"}
 _MUTATORS = {
     "add", "append", "clear", "discard", "extend", "fill",
