@@ -26,7 +26,7 @@ import numba
 import numpy as np
 
 import thermolearn as tl
-from thermolearn.models.online.simulation.lanes import add_signed, load, store, total, zero, zeros
+from thermolearn.core.lanes import add_signed, load, store, total, zero, zeros
 
 ROUNDS = 6
 SIZES = (1_000, 10_000, 100_000)

@@ -14,11 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thermolearn as tl
+from thermolearn.core.generator import seeded
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online import cost
 from thermolearn.models.online.simulation import block, gaussian
 from thermolearn.models.online.simulation import calls as online
-from thermolearn.models.online.simulation.generator import seeded
 from thermolearn.models.online.simulation.step import Model
 
 VALUES = ["Q", "R", "error", "heat"]

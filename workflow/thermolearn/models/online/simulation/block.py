@@ -1,6 +1,6 @@
 """The block method: the exact law of the step, with one vector of normals for every B steps.
 
-The passes over the weights are in `inputs`, and the noise within a block is in `bridge`.
+`learning.block` has its parts: `inputs` passes over the weights, and `bridge` draws the noise in a block.
 """
 
 import math
@@ -10,10 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.models.online.simulation import bridge
-from thermolearn.models.online.simulation.bridge import factorise, free_fields, free_norms
-from thermolearn.models.online.simulation.generator import BATCH, fill_bits, fill_normals
-from thermolearn.models.online.simulation.inputs import (
+from thermolearn.core.generator import BATCH, fill_bits, fill_normals
+from thermolearn.core.lanes import (
+    inlined,
+    kernel,
+    load,
+    store,
+    to_double,
+    total,
+    zero,
+    zeros,
+)
+from thermolearn.learning.block import bridge
+from thermolearn.learning.block.bridge import factorise, free_fields, free_norms, relaxation
+from thermolearn.learning.block.inputs import (
     CHUNK,
     INPUTS,
     SIGNS,
@@ -24,17 +34,7 @@ from thermolearn.models.online.simulation.inputs import (
     project,
     update,
 )
-from thermolearn.models.online.simulation.lanes import (
-    inlined,
-    kernel,
-    load,
-    store,
-    to_double,
-    total,
-    zero,
-    zeros,
-)
-from thermolearn.models.online.simulation.step import OK, Model, force, record, relaxation
+from thermolearn.models.online.simulation.step import OK, Model, force, record
 
 _BLOCK = np.dtype(
     [

@@ -2,18 +2,17 @@
 
 import math
 import threading
-import time
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
-from tqdm import tqdm
 
 from thermolearn.core import keys
+from thermolearn.core.generator import seeded
 from thermolearn.core.jit import jit
 from thermolearn.core.keys import SEED
+from thermolearn.core.pauses import cancellable, in_stretches
 from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep, thread_count
 from thermolearn.learning.algorithm import AlgorithmsLike
@@ -22,7 +21,6 @@ from thermolearn.learning.schedule import TableLike, check_table
 from thermolearn.models.online.cost import INPUTS, check_length
 from thermolearn.models.online.parameters import PARAMETERS, RUN_PARAMETERS
 from thermolearn.models.online.simulation import block, gaussian
-from thermolearn.models.online.simulation.generator import seeded
 from thermolearn.models.online.simulation.step import OK, STATUSES, Model
 
 VARIABLES = {
@@ -33,8 +31,6 @@ VARIABLES = {
     "status": Variable("state of the run: ok, runaway or undefined"),
 }
 _T_SIMULATED = Variable("time simulated: t rounded to a multiple of 1/N")
-_PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
-_BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
 
 
 @takes(*PARAMETERS, T, N, RUNS, SEED)
@@ -91,20 +87,15 @@ def simulate_runs(
     # Both are read twice, which an iterator would not survive.
     given = {**given, N: sizes.values[0] if sizes.scalar else sizes.values}
     t = t if times.scalar else times.coords["t"]
-    cancelled = threading.Event()
 
-    def cell(t: np.ndarray, **cell: Any) -> dict[str, np.ndarray]:
+    def cell(cancelled: threading.Event, t: np.ndarray, **cell: Any) -> dict[str, np.ndarray]:
         key = {one: cell[one.name] for one in RUN_PARAMETERS}
         stream = keys.stream(seed, f"{inputs} inputs", key, table=rows)
         return _run(inputs, Model.of(cell, rows, n=cell["n"]), stream, t, cancelled)
 
-    # The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            work = pool.submit(sweep, cell, given, VARIABLES, along=(T, t), threads=thread_count())
-            dataset = work.result()
-        finally:
-            cancelled.set()
+    dataset = cancellable(
+        lambda stop: sweep(partial(cell, stop), given, VARIABLES, along=(T, t), threads=thread_count())
+    )
     simulated = np.array([_steps(np.array(times.values), n) / n for n in sizes.values])
     scalars = {name: 0 for name, axis in {"n": sizes, "t": times}.items() if axis.scalar}
     return dataset.assign(t_simulated=xr.Variable(("n", "t"), simulated, _T_SIMULATED.attrs).isel(scalars))
@@ -121,19 +112,13 @@ def _run(
     run, advance = (block if inputs == "binary" else gaussian).start(model, seeded(seed))
     stops = _steps(np.concatenate([[0], t]), model.n)
     out = np.full((stops.size, 4), np.nan)
-    steps, bar = 256, None
-    with ExitStack() as stack:
-        while run["recorded"] < stops.size and run["status"] == OK:
-            if cancelled.is_set():
-                raise CancelledError
-            before = time.monotonic()
-            advance(stops, out, steps)
-            if time.monotonic() - before < _PAUSE_SECONDS:
-                steps *= 4
-                continue
-            if bar is None:
-                bar = stack.enter_context(tqdm(total=int(stops[-1]), **_BAR))
-            bar.update(run["step"] - bar.n)
+    in_stretches(
+        partial(advance, stops, out),
+        finished=lambda: run["recorded"] == stops.size or run["status"] != OK,
+        taken=lambda: run["step"],
+        total=int(stops[-1]),
+        cancelled=cancelled,
+    )
     ww, wT, TT, work = out[1:].T
     ww_at_start, *_ = out[0]
     return {

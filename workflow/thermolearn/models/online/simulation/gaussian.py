@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.models.online.simulation.generator import chi_square, normal
-from thermolearn.models.online.simulation.lanes import kernel
+from thermolearn.core.generator import chi_square, normal
+from thermolearn.core.lanes import kernel
 from thermolearn.models.online.simulation.step import OK, Model, force, record
 
 

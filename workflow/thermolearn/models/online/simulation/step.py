@@ -8,20 +8,19 @@ the force g = ν(t)·σ·F(σy, Q) held fixed, the Langevin equation (8) has the
 A drifting teacher takes the same step with no force, a = exp(−drift/N) and s² = 1 − a².
 """
 
-import decimal
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from thermolearn.core.generator import normal
+from thermolearn.core.lanes import inlined
+from thermolearn.learning.block.bridge import relaxation
 from thermolearn.learning.compiled import compiled, modulation, shape
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.simulation.generator import normal
-from thermolearn.models.online.simulation.lanes import inlined
 
 STATUSES = ("ok", "runaway", "undefined")
 OK, RUNAWAY, UNDEFINED = range(3)
@@ -30,14 +29,6 @@ LIMIT = 1e30  # of the field and the force; float32 ends at 3e38
 _FLOATS = ("nu", "a", "s", "c", "teacher_a", "teacher_s", "flip_below", "work", *Teacher._fields)
 _INTEGERS = ("n", "address", "reads_Q", "scheduled", "step", "recorded", "status")
 RUN = np.dtype([(name, "f8") for name in _FLOATS] + [(name, "i8") for name in _INTEGERS], align=True)
-
-
-@lru_cache(maxsize=256)
-def relaxation(rate: float, n: int) -> tuple[float, float]:
-    """a = exp(−rate/N) and 1 − a. Decimal arithmetic rounds alike everywhere; C libraries do not."""
-    context = decimal.Context(prec=60, traps=[])
-    a = context.exp(context.divide(decimal.Decimal.from_float(-rate), n))
-    return float(a), float(context.subtract(1, a))
 
 
 @dataclass(frozen=True)

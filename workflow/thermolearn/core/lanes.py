@@ -1,4 +1,4 @@
-"""Short vectors for compiled code: the simulator's only intrinsics.
+"""Short vectors for compiled code: the simulators' only intrinsics.
 
 They are LLVM's generic vectors, which it maps to whatever the processor has. Their lengths are fixed
 in the source and no operation may be reordered, so every instruction set gives the same bits.

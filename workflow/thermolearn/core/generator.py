@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.models.online.simulation.lanes import (
+from thermolearn.core.lanes import (
     inlined,
     kernel,
     load,

@@ -5,15 +5,16 @@ independent of Z and vanishes at both ends. The fields see only its coordinates 
 block's inputs, where the rows of the Cholesky factor L of their overlaps are the inputs themselves.
 """
 
+import decimal
 import math
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from thermolearn.models.online.simulation.generator import chi_square, fill_normals, normal
-from thermolearn.models.online.simulation.inputs import B
-from thermolearn.models.online.simulation.lanes import kernel, load, signed_to_float, sqrt, store, total, zero
+from thermolearn.core.generator import chi_square, fill_normals, normal
+from thermolearn.core.lanes import kernel, load, signed_to_float, sqrt, store, total, zero
+from thermolearn.learning.block.inputs import B
 
 _DEPENDENT = np.float32(1e-4)  # a smaller pivot is the rounding error of an input that earlier ones span
 _LOWER = np.tri(B, dtype=np.float32)
@@ -43,6 +44,14 @@ SPAN = np.dtype(
     ],
     align=True,
 )
+
+
+@lru_cache(maxsize=256)
+def relaxation(rate: float, n: int) -> tuple[float, float]:
+    """a = exp(−rate/N) and 1 − a. Decimal arithmetic rounds alike everywhere; C libraries do not."""
+    context = decimal.Context(prec=60, traps=[])
+    a = context.exp(context.divide(decimal.Decimal.from_float(-rate), n))
+    return float(a), float(context.subtract(1, a))
 
 
 @lru_cache(maxsize=256)

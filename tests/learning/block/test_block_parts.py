@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thermolearn.models.online.simulation import bridge, inputs
-from thermolearn.models.online.simulation.inputs import CHUNK, WORD, B
-from thermolearn.models.online.simulation.lanes import zeros
-from thermolearn.models.online.simulation.step import relaxation
+from thermolearn.core.lanes import zeros
+from thermolearn.learning.block import bridge, inputs
+from thermolearn.learning.block.inputs import CHUNK, WORD, B
 
 
 def scratch():
@@ -63,7 +62,7 @@ def test_the_factor_reproduces_the_overlaps_even_of_dependent_inputs(n, seed, re
 
 @given(log_k=st.floats(-12, 12), n=st.integers(1, 10**7), length=st.integers(1, B))
 def test_noise_and_bridge_have_the_covariance_of_single_steps(log_k, n, length):
-    a, loss = relaxation(10**log_k, n)
+    a, loss = bridge.relaxation(10**log_k, n)
     table = bridge.tables(a, loss, 0.5)
     # Row t holds the coefficients of the noise after t steps in independent normals.
     direct, bridged = np.zeros((2, length + 1, length + 1))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from thermolearn.models.online.simulation import generator
-from thermolearn.models.online.simulation.generator import BATCH, LANES
+from thermolearn.core import generator
+from thermolearn.core.generator import BATCH, LANES
 
 
 def stream(seed=0):

@@ -1,0 +1,50 @@
+"""Long runs of compiled code pause now and then, to show their progress and to be cancelled."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TypeVar
+
+from tqdm import tqdm
+
+_PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
+_BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
+_Result = TypeVar("_Result")
+
+
+def cancellable(work: Callable[[threading.Event], _Result]) -> _Result:
+    """`work(cancelled)` on a thread of its own. The event is set once the caller stops waiting.
+
+    The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
+    """
+    cancelled = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(work, cancelled).result()
+        finally:
+            cancelled.set()
+
+
+def in_stretches(
+    advance: Callable[[int], None],
+    finished: Callable[[], bool],
+    taken: Callable[[], int],
+    total: int,
+    cancelled: threading.Event,
+) -> None:
+    """Call `advance(steps)` until the run has `finished`. `taken` counts its steps, out of `total`."""
+    steps, bar = 256, None
+    with ExitStack() as stack:
+        while not finished():
+            if cancelled.is_set():
+                raise CancelledError
+            before = time.monotonic()
+            advance(steps)
+            if time.monotonic() - before < _PAUSE_SECONDS:
+                steps *= 4
+                continue
+            if bar is None:
+                bar = stack.enter_context(tqdm(total=total, **_BAR))
+            bar.update(taken() - bar.n)
