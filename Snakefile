@@ -2,7 +2,8 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-from thermolearn.pipeline.environment import CONDA_FILE, JOB
+from thermolearn.pipeline.environment import JOB
+from thermolearn.pipeline.layout import CONDA_FILE
 from thermolearn.pipeline.run import Run
 from thermolearn.pipeline.shard_rules import ShardFiles, ShardJobs
 from thermolearn.pipeline.study_rules import StudyJobs

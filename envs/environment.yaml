@@ -4,16 +4,16 @@ channels:
 dependencies:
   - python >=3.11
   - beautifulsoup4 >=4.13
-  - filelock >=3.16
+  - filelock >=3.30
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - netcdf4 >=1.7
   - numba >=0.61
   - numpy >=2.0
-  - pandas >=2.2
+  - pandas >=2.2.3
   - platformdirs >=4
   - plotly >=6
-  - pydantic >=2.9
+  - pydantic >=2.11
   - pyyaml >=6
   - scipy >=1.15
   - seaborn-base >=0.13

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from thermolearn import __version__
 from thermolearn.core.errors import ThermolearnError
+from thermolearn.pipeline import environment
 
 OWN_CONFIG = Path("config.yaml")
 _CONFIG_HELP = f"a YAML or JSON file; if left out, ./{OWN_CONFIG} or else the papers' studies"
@@ -54,9 +55,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = list(sys.argv[1:] if argv is None else argv)
+    environment.keep_to_one_thread()
     try:
         # Only Snakemake's parser can tell its flags' values from a config's name.
         if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
+            environment.use_spare_cache_if_needed()
             return import_module(f"{__name__}.workflow").run(argv[1:])
         arguments = _parser().parse_args(argv or ["--help"])
         return getattr(import_module(f"{__name__}.{arguments.module}"), arguments.name)(arguments)

@@ -34,9 +34,15 @@ def check_results(given: Any) -> str:
         raise InputError(f"results = {shown(given)} has a brace or a control character. Choose another path.")
     _check_pathvars("results =", str(given))
     try:
-        return str(Path(str(given)).expanduser())
+        folder = Path(str(given)).expanduser()
     except RuntimeError:
         raise InputError(f"results = {shown(given)} names no home folder. Write the full path.") from None
+    if "\\" in str(folder.absolute()):
+        where = "has a backslash" if "\\" in str(folder) else "lies in a working directory with a backslash"
+        raise InputError(
+            f"results = {shown(given)} {where}, which netCDF reads as a slash. Choose another path."
+        )
+    return str(folder)
 
 
 class Top(Section):

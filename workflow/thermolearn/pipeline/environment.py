@@ -1,18 +1,86 @@
-"""How a job is started, and what it finds in its environment."""
+"""How a job is started, and what it finds in its environment.
+
+A cluster's modules, a notebook or a shell's start-up file leave settings for the libraries that we use.
+Jobs get none of them. This module is loaded before NumPy, so it imports nothing heavy.
+"""
 
 import os
+import re
+import shlex
 import sys
+import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 
-from thermolearn.pipeline.layout import workflow_folder
+from thermolearn.core.cache import cache_folder, can_write, user_cache
 
-# The start of every job's command. The script's path is a variable, since it differs from node to node.
-JOB = 'python -P "$THERMOLEARN_JOB"'
-CONDA_FILE = str(workflow_folder() / "envs/environment.yaml")
+# The start of every job's command. The script is in a variable, since it differs from node to node.
+JOB = 'sh -c "$THERMOLEARN_JOB" job'
+
+# Snakemake sets these to each job's threads.
+THREAD_VARIABLES = (
+    *(f"{library}_NUM_THREADS" for library in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")),
+    "VECLIB_MAXIMUM_THREADS",
+)
+_LIBRARY_SETTING = re.compile(
+    r"(PYTHON|MPL|MATPLOTLIB|(NUMBA|NPY|NUMPY|SCIPY|PANDAS|XARRAY|PLOTLY|PYDANTIC|TQDM|HDF5|NETCDF"
+    r"|OMP|GOMP|KMP|GOTO|OPENBLAS|MKL|BLIS|VECLIB|NUMEXPR)_)\w*",
+    re.ASCII,
+)
+# A job must spell the names of files as Snakemake does, and keep its bytecode where the user wants it.
+_KEPT = {
+    *THREAD_VARIABLES,
+    "PYTHONUTF8",
+    "PYTHONCOERCECLOCALE",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONPYCACHEPREFIX",
+}
+# Where Snakemake's own interpreter finds its libraries.
+_SEARCH_PATHS = {"PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE"}
+# Relative to the working directory, which all nodes can write.
+_SPARE_CACHE = Path(".snakemake/cache")
 
 
-def prepare() -> None:
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    os.environ["THERMOLEARN_JOB"] = str(Path(__file__).parents[1] / "_job.py")
-    # Every file is written once and then renamed, and many cluster file systems have no locks.
-    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+def keep_to_one_thread() -> None:
+    """For the processes that only plan and wait. NumPy would start a thread for each core when it loads."""
+    os.environ |= dict.fromkeys(THREAD_VARIABLES, "1")
+
+
+def use_spare_cache_if_needed() -> None:
+    """Snakemake does not start without a cache folder, and a home folder may be read-only."""
+    if not all(can_write(user_cache() / program) for program in ("snakemake", "thermolearn")):
+        os.environ["XDG_CACHE_HOME"] = str(_SPARE_CACHE.absolute())
+
+
+def prepare(conda: bool) -> None:
+    """`conda` says whether Snakemake activates a conda environment for each job."""
+    keep_to_one_thread()  # Snakemake on the nodes inherits this
+    use_spare_cache_if_needed()
+    python = '"$CONDA_PREFIX/bin/python"' if conda else shlex.quote(sys.executable)
+    script = shlex.quote(str(Path(__file__).parents[1] / "_job.py"))
+    steps = [
+        f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}"
+        for name, value in changes_for_jobs(os.environ, conda).items()
+    ]
+    os.environ["THERMOLEARN_JOB"] = "; ".join([*steps, f'exec {python} -P {script} "$@"'])
+
+
+def changes_for_jobs(inherited: Mapping[str, str], conda: bool) -> dict[str, str | None]:
+    """The variables that a job gets another value for, or None for those that it does not get."""
+    kept = _KEPT if conda else _KEPT | _SEARCH_PATHS
+    changes: dict[str, str | None] = {
+        name: None for name in inherited if _LIBRARY_SETTING.fullmatch(name) and name not in kept
+    }
+    cache = (cache_folder() if can_write(cache_folder()) else _SPARE_CACHE / "thermolearn").absolute()
+    changes |= {
+        "NUMBA_CACHE_DIR": str(cache),
+        "MPLCONFIGDIR": str(cache / "matplotlib"),
+        "MATPLOTLIBRC": os.devnull,
+        "MPLBACKEND": "agg",
+    }
+    if conda:
+        changes["PYTHONNOUSERSITE"] = "1"
+    elif inherited.get("PYTHONPATH") and sys.prefix != sys.base_prefix:
+        # A virtual environment's libraries come before those of a cluster's modules.
+        changes["PYTHONPATH"] = os.pathsep.join([sysconfig.get_path("platlib"), inherited["PYTHONPATH"]])
+    return changes

@@ -2,14 +2,16 @@
 
 import os
 import socket
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
+from thermolearn.core import locks
 from thermolearn.core.errors import StoreError
 
 PARTIAL = ".partial"
@@ -48,12 +50,11 @@ def write_text(path: Path, text: str) -> None:
 
 def claim(results: Path) -> BaseFileLock:
     """Lock a results folder for as long as the lock object lives. The system frees it if the process dies."""
-    lock, holder = FileLock(results / ".lock", thread_local=False), results / ".lock-holder"
+    holder = results / ".lock-holder"
     try:
         results.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=results).close()
-        with suppress(NotImplementedError):  # a file system without locks; writes are atomic all the same
-            lock.acquire(timeout=0)
+        lock = locks.take(results / ".lock", seconds=0)
         holder.write_text(f"process {os.getpid()} on {socket.gethostname()}")
     except Timeout:
         who = holder.read_text() if holder.is_file() else "starting"
@@ -65,4 +66,9 @@ def claim(results: Path) -> BaseFileLock:
             f"cannot write to results = '{results}': {error.strerror}. Free some space, make the folder "
             "writable, or set `results` to another one."
         ) from None
+    if not lock.is_locked:
+        print(
+            f"thermolearn: the file system of {results} has no locks. Keep other runs out until this ends.",
+            file=sys.stderr,
+        )
     return lock

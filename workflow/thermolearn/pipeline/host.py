@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
+from snakemake.settings.types import DeploymentMethod
 
 from thermolearn.pipeline import config_file
 
@@ -32,6 +33,10 @@ class Host:
     def submits(self) -> bool:
         """Whether jobs go to a cluster."""
         return self._workflow.non_local_exec
+
+    @property
+    def uses_conda(self) -> bool:
+        return DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
 
     @property
     def executor_settings(self) -> Any:

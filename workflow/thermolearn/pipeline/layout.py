@@ -15,6 +15,9 @@ def workflow_folder() -> Path:
     return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
 
 
+CONDA_FILE = str(workflow_folder() / "envs/environment.yaml")
+
+
 @dataclass(frozen=True)
 class Layout:
     root: Path

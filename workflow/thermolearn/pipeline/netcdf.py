@@ -1,5 +1,6 @@
 """The format of every stored dataset: checksummed netCDF-4 that records where it came from."""
 
+import os
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
@@ -13,6 +14,10 @@ from thermolearn.pipeline.files import replacing
 
 if TYPE_CHECKING:
     import xarray as xr
+
+# Every file is written once and then renamed, and many cluster file systems have no locks.
+# HDF5 reads this when it is loaded, so netCDF4 and xarray are imported only inside functions.
+os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "numba", "xarray", "netCDF4")

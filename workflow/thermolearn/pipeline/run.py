@@ -48,7 +48,7 @@ class Run:
             self.config = _read_config(self.host, config)
         self.layout = Layout(Path(self.config.results))
         self.host.quote_config()
-        environment.prepare()
+        environment.prepare(self.host.uses_conda)
 
     @cached_property
     def plan(self) -> Plan:

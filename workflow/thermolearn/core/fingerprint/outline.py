@@ -4,7 +4,6 @@ import ast
 import hashlib
 import importlib.util
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,8 +12,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from platformdirs import user_cache_path
-
+from thermolearn.core.cache import cache_folder
 from thermolearn.core.fingerprint import syntax
 from thermolearn.core.fingerprint.syntax import FUNCTIONS, Definition, Writer, dotted, last_name
 
@@ -26,11 +24,6 @@ class Outline:
     definitions: list[Definition] = field(default_factory=list)
     names: dict[str, list[int | str]] = field(default_factory=dict)
     imports: list[str] = field(default_factory=list)
-
-
-def cache_folder() -> Path:
-    """Where compiled code and outlines are kept. It may be deleted at any time."""
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path(syntax.PACKAGE))
 
 
 @cache

@@ -14,7 +14,7 @@ Meaning = tuple[Definition | str, ...]
 _WORDING = {(f"{PACKAGE}.core.errors", "shown"), (f"{PACKAGE}.core.errors", "suggestion")}
 _WORDING_METHODS = {"allowed", "meaning"}
 # This chooses where compiled code is kept, which changes no result.
-_CACHING = (f"{PACKAGE}.core.jit", "_folder")
+_CACHING = (f"{PACKAGE}.core.jit", "keep_on_disk")
 # These load the functions that a request names, and the request holds those functions' fingerprints.
 _LOADERS = (f"{PACKAGE}.study.", f"{PACKAGE}.pipeline.")
 

@@ -1,0 +1,122 @@
+"""Numba's disk cache, made safe to share. Whatever is wrong with it costs a compilation and no more.
+
+Numba misses edits in other files, so the folder is named after the module's fingerprint, the processor and
+the compiler's settings. One process compiles while the others wait.
+"""
+
+import hashlib
+import pickle
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.compiler_lock import global_compiler_lock
+
+from thermolearn.core import locks
+from thermolearn.core.cache import cache_folder, can_write
+from thermolearn.core.fingerprint import fingerprint
+from thermolearn.core.keys import digest
+
+config: Any = numba.config  # its settings are made at run time
+_CODE_SETTINGS = ("CPU_FEATURES", "ENABLE_AVX", "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE")
+_LOCK_SECONDS = 600
+_compiling = threading.local()
+
+
+def keep_on_disk(dispatcher: Any) -> None:
+    """Let a compiled function load and save its code, if the cache folder can be written."""
+    folder = _folder(dispatcher.py_func.__module__)
+    if folder is None:
+        return
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        kept = _Cache(dispatcher.py_func)
+    except RuntimeError:  # Numba found no place that it can write
+        return
+    finally:
+        config.CACHE_DIR = usual
+    if not Path(kept.cache_path).is_relative_to(folder):  # a place of its own, where it would miss edits
+        return
+    dispatcher._cache = kept
+    compile_alone = dispatcher.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        with _turn(folder):
+            return compile_alone(signature)
+
+    dispatcher.compile = compile_in_turn
+
+
+@cache
+def _folder(module: str) -> Path | None:
+    settings = [repr(getattr(config, name)) for name in _CODE_SETTINGS]
+    target = [config.CPU_NAME or llvm.get_host_cpu_name(), numba.__version__, *settings]
+    folder = cache_folder() / f"{fingerprint(module)}-{digest(target, 8)}"
+    return folder if can_write(folder) else None
+
+
+@contextmanager
+def _turn(folder: Path) -> Iterator[None]:
+    """Wait for other processes. Only the outermost function locks, so no two can wait for each other."""
+    with ExitStack() as stack:
+        stack.enter_context(global_compiler_lock)
+        if not getattr(_compiling, "locked", False):
+            with suppress(OSError):  # a full disk, or a holder that hangs
+                lock = locks.take(folder / "lock", _LOCK_SECONDS)
+                stack.callback(lock.release)
+                if not lock.is_locked:
+                    (folder.parent / "no-locks").touch(
+                        exist_ok=False
+                    )  # so that only the first process speaks
+                    print(
+                        f"thermolearn: {folder.parent} has no locks, so processes may compile the same code.",
+                        file=sys.stderr,
+                    )
+            _compiling.locked = True
+            stack.callback(setattr, _compiling, "locked", False)
+        yield
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
+class _CheckedFiles(IndexDataCacheFile):
+    """An index, and a file of code for each key. What is damaged counts as missing, and is written again.
+
+    The code carries a checksum. It also carries its key, since the index can point at another signature's
+    code after a failed write, or when two processes write without a lock.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        content = self._dump((key, data))
+        super().save(key, (hashlib.sha256(content).digest(), content))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # unpickling a damaged file can raise anything
+            checksum, content = super().load(key)
+            if hashlib.sha256(content).digest() == checksum:
+                stored_key, data = pickle.loads(content)
+                if stored_key == key:
+                    return data
+        return None
+
+    def _load_index(self) -> dict[Any, str]:
+        try:
+            return super()._load_index()
+        except Exception:
+            return {}
