@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thermolearn as tl
+from thermolearn.core import pauses
 from thermolearn.core.generator import seeded
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online import cost
@@ -193,7 +194,7 @@ tl.simulate(F, 1, 1, 1e6, 1000, runs=4)
 
 
 def test_one_long_run_shows_its_progress(monkeypatch, capsys):
-    monkeypatch.setattr(online, "_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(online, "_BAR", {"mininterval": 0, "miniters": 1, "disable": False})
+    monkeypatch.setattr(pauses, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(pauses, "_BAR", {"mininterval": 0, "miniters": 1, "disable": False})
     tl.simulate_gaussian("hebbian", 1, 1, 10, 100)
     assert len(set(re.findall(r"(\d+)/1000", capsys.readouterr().err))) > 3
