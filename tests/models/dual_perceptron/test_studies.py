@@ -34,9 +34,9 @@ def order(study, folder=EXAMPLES):
     return config.check({"studies": {"mine": study}}, [folder]).studies["mine"]
 
 
-def computed(table):
+def computed(table, earlier=None):
     if not isinstance(table, Table):
-        return load(table.function)(**table.options)
+        return load(table.function)(*(earlier[name] for name in table.tables), **table.options)
     dataset = load(table.stage.function)(**table.axes, **table.settings)
     for function in table.finish:
         dataset = load(function)(dataset)
@@ -47,7 +47,9 @@ def computed(table):
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study["kind"])
 def test_a_study_of_one_cell_has_described_tables(study):
     asked = order(study)
-    tables = {table.name: computed(table) for table in asked.tables}
+    tables = {}
+    for table in asked.tables:
+        tables[table.name] = computed(table, tables)
     for table in tables.values():
         assert all({"long_name", "units"} <= variable.attrs.keys() for variable in table.variables.values())
 
@@ -57,12 +59,12 @@ def test_a_cell_does_not_depend_on_its_neighbours():
     xr.testing.assert_identical(alone, among.sel(n=[6]))
 
 
-def test_the_settings_hold_the_numbers_and_not_the_file(tmp_path):
+def test_the_settings_follow_the_numbers_and_not_the_file(tmp_path):
     text, path = (EXAMPLES / OWN["file"]).read_text(), tmp_path / OWN["file"]
     path.write_text(text.replace(",", ";"))
     assert order(OWN, tmp_path).tables == order(OWN).tables
     path.write_text(text + "1,2,3,1\n")
-    assert order(OWN, tmp_path).tables[0].settings["patterns"][-1] == [1, 2, 3]
+    assert np.array(order(OWN, tmp_path).tables[0].settings["patterns"])[-1].tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize(

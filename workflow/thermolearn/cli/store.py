@@ -52,11 +52,13 @@ def status(arguments: Namespace) -> int:
 def check(arguments: Namespace) -> int:
     layout = _layout(_config(arguments))
     shards, tables = maintenance.verify_shards(layout), maintenance.verify_tables(layout)
+    data = maintenance.verify_data(layout)
     faults = [
         (shards.damaged, "is damaged. The next run computes its cells again, and `prune` removes it."),
         (tables.damaged, "is damaged. Delete it and run again."),
+        (data.damaged, "is damaged. The next run that needs it copies it again, and `prune` removes it."),
         (shards.newer + tables.newer, "has a newer format. Upgrade thermolearn."),
-        (shards.unreadable + tables.unreadable, "cannot be opened. Check its permissions."),
+        (shards.unreadable + tables.unreadable + data.unreadable, "cannot be opened. Check its permissions."),
     ]
     lines = [f"{path} {fault}" for paths, fault in faults for path in paths]
     intact = f"{_count(len(shards.intact), 'shard')} and {_count(len(tables.intact), 'table')} are intact"
@@ -98,10 +100,13 @@ def _describe(clearance: maintenance.Clearance) -> bool:
     if clearance.shards:
         print(f"Would remove {_count(len(clearance.shards), 'shard')} ({_size(clearance.shards)}):")
         print(*(f"  {path}  ({reason})" for path, reason in clearance.shards.items()), sep="\n")
+    if clearance.data:
+        files = f"{_count(len(clearance.data), 'array')} ({_size(clearance.data)})"
+        print(f"Would remove {files} in {clearance.data[0].parent}: unused or damaged copies of data files.")
     if clearance.leftovers:
         files = f"{_count(len(clearance.leftovers), 'leftover')} ({_size(clearance.leftovers)})"
         print(f"Would remove {files}: receipts, specs and logs without a shard, and half-written files.")
-    return bool(clearance.shards or clearance.leftovers)
+    return bool(clearance.shards or clearance.data or clearance.leftovers)
 
 
 def _agreed() -> bool:

@@ -8,11 +8,13 @@ import sys
 from pathlib import Path
 
 from thermolearn.core.errors import StoreError, ThermolearnError
-from thermolearn.pipeline import netcdf
+from thermolearn.pipeline import data_store, netcdf
 from thermolearn.pipeline.files import write_text
+from thermolearn.pipeline.layout import Layout
 from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.spec import Spec
 from thermolearn.pipeline.store import write_shard
+from thermolearn.study.data import Data
 from thermolearn.study.records import chain_fingerprint, load
 
 
@@ -31,7 +33,9 @@ def compute(stage: str, spec_file: Path, upstream: Path | None, output: Path) ->
         raise StoreError(f"{spec_file} was damaged, and is now removed. Run again.")
     axes = spec.full_axes(defaults)
     earlier = {"upstream": netcdf.read(upstream)} if upstream else {}
-    dataset = load(functions[-1])(**axes, **spec.settings, **earlier)
+    layout = Layout(output.parents[3])
+    arrays = {name: data_store.load(layout, data) for name, data in Data.among(spec.settings).items()}
+    dataset = load(functions[-1])(**axes, **{**spec.settings, **arrays}, **earlier)
     for name, values in axes.items():
         if dataset.sizes.get(name) != len(values):
             raise TypeError(f"{functions[-1]} must return {name} as a dimension of length {len(values)}")
@@ -43,6 +47,7 @@ def compute_here(plan: Plan) -> None:
     """A plan's missing shards, one after another in this process; for tests and benchmarks."""
     layout = plan.layout
     for stage, spec in plan.to_compute:
+        data_store.keep(layout, [spec.settings])
         write_text(layout.spec(spec.name), spec.text)
         upstream = layout.shard(stage.upstream, spec.name) if stage.upstream else None
         compute(stage.text, layout.spec(spec.name), upstream, layout.shard(stage, spec.name))

@@ -35,6 +35,9 @@ class Layout:
     def spec(self, name: str) -> Path:
         return self.cells / "specs" / f"{name}.json"
 
+    def data(self, sha256: str) -> Path:
+        return self.cells / "data" / f"{sha256}.npy"
+
     def request(self, owner: str, name: str) -> Path:
         return self.root / ".requests" / owner / f"{name}.json"
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from thermolearn.core.errors import StoreError
 from thermolearn.core.keys import canonical
-from thermolearn.pipeline import netcdf
+from thermolearn.pipeline import data_store, netcdf
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import PARTIAL
 from thermolearn.pipeline.layout import Layout, receipt_of
@@ -20,6 +20,7 @@ from thermolearn.pipeline.registry import stages
 from thermolearn.pipeline.requests import gather_request
 from thermolearn.pipeline.spec import Spec, positions
 from thermolearn.pipeline.store import Shard
+from thermolearn.study.data import Data
 
 _DIGEST = re.compile("[0-9a-f]{12,}")
 
@@ -75,6 +76,16 @@ def verify_shards(layout: Layout) -> Findings:
                 (found.intact if Shard(path).intact else found.damaged).append(path)
         except StoreError:
             found.newer.append(path)
+    return found
+
+
+def verify_data(layout: Layout) -> Findings:
+    found = Findings()
+    for path in _stored(layout.data("any").parent, "*.npy"):
+        if not os.access(path, os.R_OK):
+            found.unreadable.append(path)
+        else:
+            (found.intact if data_store.is_intact(path) else found.damaged).append(path)
     return found
 
 
@@ -179,6 +190,7 @@ class Clearance:
 
     shards: dict[Path, str] = field(default_factory=dict)
     leftovers: list[Path] = field(default_factory=list)
+    data: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)
     users: set[str] = field(default_factory=set)
     spared: list[Path] = field(default_factory=list)
@@ -225,6 +237,10 @@ def unused(layout: Layout, needs: list[Need]) -> Clearance:
         *_partial_files(layout),
     ]
     clearance.leftovers = [path for path in small if not _is_newer(path)]
+    if not clearance.spared:  # there is no telling which data those were computed from
+        copies = verify_data(layout)
+        read = {data.sha256 for need in needs for data in Data.among(json.loads(need.settings)).values()}
+        clearance.data = copies.damaged + [path for path in copies.intact if path.stem not in read]
     return clearance
 
 
@@ -235,7 +251,7 @@ def _partial_files(layout: Layout) -> list[Path]:
 
 
 def remove(layout: Layout, clearance: Clearance) -> None:
-    for path in (*clearance.shards, *clearance.leftovers):
+    for path in (*clearance.shards, *clearance.data, *clearance.leftovers):
         try:
             path.unlink(missing_ok=True)
         except OSError as error:

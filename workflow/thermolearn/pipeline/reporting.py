@@ -47,7 +47,7 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
             if interactive := figure["interactive"]:
                 datasets = [table(name, own) for own in interactive["tables"]]
                 maps = load(interactive["function"])(*datasets, **interactive["options"])
-            shared = {"study": name, "description": study["description"], "parameters": study["parameters"]}
+            shared = {"study": name} | {key: study[key] for key in ("description", "parameters", "remarks")}
             figures.append(figure | shared | {"png": png, "width": width, "maps": maps})
         studies.append(study | {"figures": figures, "fingerprints": fingerprints})
     template = REPORT_TEMPLATE.read_text(encoding="utf-8")

@@ -137,6 +137,7 @@ def _reported(name: str, study: Study) -> dict[str, Any]:
         "kind": study.kind,
         "description": study.description,
         "parameters": parameters(study),
+        "remarks": study.remarks,
     }
     return words | {"figures": figures, "tables": [table.name for table in study.tables]}
 

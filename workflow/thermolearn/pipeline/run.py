@@ -9,7 +9,7 @@ from typing import Any
 
 from thermolearn.core.errors import ThermolearnError
 from thermolearn.pipeline import config as configs
-from thermolearn.pipeline import config_file, environment, netcdf, submission
+from thermolearn.pipeline import config_file, data_store, environment, netcdf, submission
 from thermolearn.pipeline.files import claim
 from thermolearn.pipeline.host import Host
 from thermolearn.pipeline.layout import Layout
@@ -56,7 +56,10 @@ class Run:
         with _without_traceback():
             self._take_folder()
             plan = Plan(self.layout, self.config.tables_of_cells)
-        self.host.say(plan.summary(stages() if self.host.forces_all else self.host.forced_rules))
+            if self.host.executes:
+                data_store.keep(self.layout, [table.settings for table in self.config.tables_of_cells])
+        remarks = [f"{name}: {line}" for name, study in self.config.studies.items() for line in study.remarks]
+        self.host.say(remarks + plan.summary(stages() if self.host.forces_all else self.host.forced_rules))
         return plan
 
     def _take_folder(self) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from thermolearn.core.keys import canonical, digest
+from thermolearn.study.data import Data
 from thermolearn.study.records import Stage, arguments
 
 
@@ -55,7 +56,8 @@ class Spec:
         """A stage's estimate for each cell, as an array that broadcasts over the stage's parameters."""
         axes, wanted = self.full_axes(stage.defaults), arguments(estimate)
         varying = [p.name for p in stage.parameters if p.name in wanted]
-        fixed = {name: self.settings.get(name) for name in wanted if name not in varying}
+        settings = {**self.settings, **Data.among(self.settings)}
+        fixed = {name: settings.get(name) for name in wanted if name not in varying}
         points = itertools.product(*(axes[name] for name in varying))
         values = [estimate(**dict(zip(varying, point, strict=True)), **fixed) for point in points]
         return np.reshape(values, [len(axes[p.name]) if p.name in varying else 1 for p in stage.parameters])

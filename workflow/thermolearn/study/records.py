@@ -81,8 +81,9 @@ class Table:
     """A study's file `name`.nc: one stage's cells over a grid.
 
     `axes` maps a parameter's name to a value or to a tuple, which makes a dimension; a parameter left
-    out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`.
-    Each function in `finish` takes the gathered dataset and returns the one to store.
+    out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`,
+    or large arrays as `Data`. Each function in `finish` takes the gathered dataset and returns the one
+    to store.
     """
 
     name: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
@@ -80,6 +81,16 @@ class Study(Section):
     def values(self, parameter: Parameter) -> tuple[Any, ...]:
         """A parameter's values, also if it has just one."""
         return as_tuple(getattr(self, parameter.name))
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What a user should check, such as how a file was read. The run and the report show it."""
+        return ()
+
+    @property
+    def input_files(self) -> Sequence[Path]:
+        """The user's files that the study reads."""
+        return ()
 
     @cached_property
     def tables(self) -> Sequence[Table | Derived]:

@@ -46,6 +46,7 @@ STEPS = Count("steps", "steps of the search for the best patterns", high=1e6)
 
 MAX_N = 2_000
 MAX_P = 20_000
+MAX_WHOLE = 16_000_000  # numbers in a study's patterns; an analysis of more would not fit into 2 GB
 MAX_AUDIT_P = 400
 MAX_SOURCE_BITS = 24
 
@@ -53,6 +54,11 @@ MAX_SOURCE_BITS = 24
 def patterns_at(n: int, alpha: float) -> int:
     """p: the whole number nearest to αN, and at least 1."""
     return max(1, round(alpha * n))
+
+
+def is_large(p: int, n: int) -> bool:
+    """Whether a study's patterns can only be worked through in blocks."""
+    return p > MAX_P or p * n > MAX_WHOLE
 
 
 def check_drawn(n: int, alpha: float, most: int = MAX_P) -> None:

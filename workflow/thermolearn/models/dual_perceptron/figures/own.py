@@ -50,8 +50,11 @@ def couplings(table: xr.Dataset) -> Figure:
     right.set(xlabel="pattern, by stability", ylabel=r"stability $\sigma\,J\cdot\xi$")
     for ax in (left, right):
         ax.axhline(0, **GUIDE)
-        ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
-    verdict = f"separable, with margin {table.margin.item():.4g}" if table.separable else "not separable"
+        ax.xaxis.set_major_locator(MaxNLocator(8 if p < 1000 else 4, integer=True, min_n_ticks=1))
+    if "separable" not in table:
+        verdict = "separability not tested"
+    else:
+        verdict = f"separable, with margin {table.margin.item():.4g}" if table.separable else "not separable"
     selection.legend_below(figure, handles, verdict)
     style.letter([left, right])
     return figure

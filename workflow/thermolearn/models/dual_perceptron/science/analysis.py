@@ -11,7 +11,14 @@ from scipy.special import entr
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
 from thermolearn.core.sweep import Variable, sweep
-from thermolearn.models.dual_perceptron.parameters import DECODER, DRAWS, MAX_AUDIT_P, OWN_THRESHOLD, SEED
+from thermolearn.models.dual_perceptron.parameters import (
+    DECODER,
+    DRAWS,
+    MAX_AUDIT_P,
+    OWN_THRESHOLD,
+    SEED,
+    is_large,
+)
 from thermolearn.models.dual_perceptron.science.arrangement import domains
 from thermolearn.models.dual_perceptron.science.coding import decoded
 from thermolearn.models.dual_perceptron.science.exact import MAX_RANK, exact_volume
@@ -24,6 +31,7 @@ from thermolearn.models.dual_perceptron.science.geometry import (
     homogeneous,
     in_span,
 )
+from thermolearn.models.dual_perceptron.science.large import extent_in_blocks, hebbian
 from thermolearn.models.dual_perceptron.science.results import LN2, described, estimate, with_errors
 from thermolearn.models.dual_perceptron.science.separation import interior, widest_plane
 from thermolearn.models.dual_perceptron.science.volumes import log_volume, surprise
@@ -151,7 +159,13 @@ def _supervised(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed:
 
 
 def _analysed(
-    patterns: Any, labels: Any, threshold: str, list_domains: bool, draws: int, seed: int
+    patterns: Any,
+    labels: Any,
+    threshold: str,
+    list_domains: bool,
+    draws: int,
+    seed: int,
+    information: bool = True,
 ) -> dict[str, Any]:
     patterns = homogeneous(check_patterns(patterns), OWN_THRESHOLD.check(threshold))
     labels = None if labels is None else check_labels(labels, len(patterns))
@@ -159,17 +173,19 @@ def _analysed(
     outputs = domains(patterns) if flag("list_domains", list_domains) else None
     size = extent(patterns)
     values: dict[str, Any] = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
-    values |= _information(patterns, draws, np.random.default_rng(stream(seed, "own patterns", {})))
+    if information:
+        values |= _information(patterns, draws, np.random.default_rng(stream(seed, "own patterns", {})))
     if outputs is None:
         values.pop("volume", None)
     else:
         values |= {
             "domain_count": np.int64(len(outputs)),
             "capacity": math.log2(len(outputs)),
-            "redundancy": math.log2(len(outputs)) - values["information"],
-            "redundancy_se": values["information_se"],
-            "outputs": outputs,
         }
+        if information:
+            values["redundancy"] = values["capacity"] - values["information"]
+            values["redundancy_se"] = values["information_se"]
+        values["outputs"] = outputs
     return (
         values if labels is None else values | _supervised(patterns, labels, threshold == "learnable", seed)
     )
@@ -177,7 +193,7 @@ def _analysed(
 
 def name_decoders(table: xr.Dataset) -> xr.Dataset:
     if "decoder" in table.dims:
-        table.coords["decoder"] = ("decoder", list(DECODER.choices), DECODER.attrs)
+        table.coords["decoder"] = ("decoder", list(DECODER.choices[: table.sizes["decoder"]]), DECODER.attrs)
     return table
 
 
@@ -202,12 +218,30 @@ def analyse(
 
 
 def summary(
-    draws: Any, patterns: Any, labels: Any, threshold: str, list_domains: bool, seed: int
+    draws: Any,
+    patterns: Any,
+    labels: Any,
+    threshold: str,
+    list_domains: bool,
+    seed: int,
+    information: bool,
+    separability: bool,
 ) -> xr.Dataset:
-    """`analyse` as a cell, without the variables that `listing` has."""
+    """`analyse` as a cell, without the variables that `listing` has.
+
+    Without `separability`, Hebb's is the only decoder. Large patterns come with all three switches off.
+    """
+    patterns, labels = np.asarray(patterns), None if labels is None else np.asarray(labels)
 
     def cell(draws: int) -> dict[str, Any]:
-        values = _analysed(patterns, labels, threshold, list_domains, draws, seed)
+        if is_large(*patterns.shape):
+            size = extent_in_blocks(patterns, threshold)
+            values = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
+        else:
+            to_separate = labels if separability else None
+            values = _analysed(patterns, to_separate, threshold, list_domains, draws, seed, information)
+        if labels is not None and not separability:
+            values |= hebbian(patterns, labels, threshold)
         return {name: value for name, value in values.items() if "domain" not in VARIABLES[name].dims}
 
     return sweep(cell, {DRAWS: draws}, VARIABLES)

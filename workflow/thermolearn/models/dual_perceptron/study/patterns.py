@@ -10,26 +10,27 @@ from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Choice
 from thermolearn.models.dual_perceptron.parameters import DRAWS, OWN_THRESHOLD
-from thermolearn.models.dual_perceptron.science.geometry import (
-    check_enumeration,
-    check_labels,
-    check_patterns,
-    extent,
-    homogeneous,
-)
+from thermolearn.models.dual_perceptron.study import costs
 from thermolearn.study import data_file
+from thermolearn.study.data import Data
 from thermolearn.study.fields import one
-from thermolearn.study.records import Figure, Stage, Table
+from thermolearn.study.records import Derived, Figure, Stage, Table
 from thermolearn.study.study import Study
 
 DECIMAL = Choice("decimal", "decimal mark", choices=("point", "comma"))
+
+
+def _seconds(draws: int, patterns: Data, information: bool, separability: bool) -> float:
+    wanted = {"rank": True, "information": information, "separability": separability}
+    return 60 + sum(costs.seconds(name, patterns, draws) for name in wanted if wanted[name])
+
 
 SUMMARY = Stage(
     "own_patterns",
     "thermolearn.models.dual_perceptron.science.analysis:summary",
     (DRAWS,),
-    seconds=lambda draws, patterns: 60 + 5e-9 * draws * len(patterns) * len(patterns[0]) ** 2,
-    megabytes=lambda: 600.0,
+    seconds=_seconds,
+    megabytes=lambda patterns: 600 + costs.megabytes(patterns),
 )
 LISTING = Stage(
     "own_domains",
@@ -46,8 +47,17 @@ class OwnPatterns(Study):
     name_of_kind = "patterns"
     stages = (SUMMARY, LISTING)
 
-    file: str = Field(description="A CSV or .npy file with one pattern a row, relative to the config file.")
-    label: str | None = Field(None, description="The column of 0/1 or ±1 labels, by name or position from 1.")
+    file: str = Field(
+        description="One pattern a row, as CSV, .npy, .npz or IDX, also gzipped; relative to the config file."
+    )
+    array: str | None = Field(None, description="The patterns' array, in a .npz file that holds several.")
+    label: str | None = Field(
+        None, description="The labels' column, by name or position from 1; or their array in a .npz file."
+    )
+    label_file: str | None = Field(None, description="The labels, if they have a file of their own.")
+    positive: tuple[str, ...] | None = Field(
+        None, description="The classes whose label is +1; if left out, the later of two in sorted order."
+    )
     columns: tuple[str, ...] | None = Field(
         None,
         description="The patterns' columns, by name or position; if left out, all but the label and words.",
@@ -62,52 +72,76 @@ class OwnPatterns(Study):
     list_domains: bool = Field(
         True, description="Enumerate the domains; turn it off where they are too many."
     )
+    information: bool = Field(True, description="Find the information; turn it off where it costs too much.")
+    separability: bool = Field(
+        True, description="Find the labels' margin and volume, and use all decoders and not only Hebb's."
+    )
     draws: Annotated[int, one(DRAWS)] = Field(
         100, description="Random inputs, where the information is estimated from volumes."
     )
 
-    _patterns: list[list[float]] = PrivateAttr()
-    _labels: list[float] | None = PrivateAttr()
+    _reading: data_file.Reading = PrivateAttr()
 
-    @field_validator("columns", mode="before")
+    @field_validator("columns", "positive", mode="before")
     @classmethod
-    def _one_column(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str | int) else given
+    def _one_item(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str | int | float) else given
 
     @model_validator(mode="after")
     def _read(self, info: ValidationInfo) -> Self:
-        path = data_file.find(self.file, (info.context or {}).get("folders") or [Path.cwd()])
-        layout = data_file.Layout(self.label, self.columns, self.header, self.decimal)
-        patterns, labels = data_file.read(path, layout)
-        try:
-            patterns = check_patterns(patterns)
-            labels = None if labels is None else check_labels(labels, len(patterns))
-        except InputError as error:
-            raise InputError(f"{path.name}: {error}") from None
-        if self.list_domains:
-            remedy = "Set list_domains: false to estimate the information by expectation propagation."
-            check_enumeration(extent(homogeneous(patterns, self.threshold)).bound, len(patterns), remedy)
-        self._patterns, self._labels = patterns.tolist(), None if labels is None else labels.tolist()
+        if self.label is not None and self.label_file is not None:
+            raise InputError("label and label_file both say where the labels are. Remove one.")
+        if self.positive is not None and self.label is None and self.label_file is None:
+            raise InputError("positive picks among the labels. Say where they are, with label or label_file.")
+        folders = (info.context or {}).get("folders") or [Path.cwd()]
+        path = data_file.find(self.file, folders)
+        label_path = data_file.find(self.label_file, folders, "label_file") if self.label_file else None
+        layout = data_file.Layout(
+            self.label, self.columns, self.header, self.decimal, self.array, self.positive
+        )
+        self._reading = data_file.read(path, layout, label_path)
+        self._check_costs()
         return self
 
+    def _check_costs(self) -> None:
+        patterns, labelled = self._reading.patterns, self._reading.labels is not None
+        analyses = ["information"] * self.information + ["separability"] * (self.separability and labelled)
+        costs.check(analyses, self.list_domains, patterns, self.draws)
+        if self.list_domains:
+            costs.check_listing(patterns, self.threshold)
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        return [self._reading.remark]
+
+    @property
+    def input_files(self) -> Sequence[Path]:
+        return self._reading.files
+
     @cached_property
-    def tables(self) -> Sequence[Table]:
+    def tables(self) -> Sequence[Table | Derived]:
+        patterns, labels = self._reading.patterns, self._reading.labels
         settings = {
-            "patterns": self._patterns,
-            "labels": self._labels,
+            "patterns": patterns,
+            "labels": labels,
             "threshold": self.threshold,
             "list_domains": self.list_domains,
+            "information": self.information,
+            "separability": self.separability and labels is not None,
             "seed": self.seed,
         }
         finish = ("thermolearn.models.dual_perceptron.science.analysis:name_decoders",)
         summary = Table("patterns", SUMMARY, {"draws": self.draws}, settings, finish)
-        listing = Table("domains", LISTING, {"threshold": self.threshold}, {"patterns": self._patterns})
-        return [summary, listing] if self.list_domains else [summary]
+        listing = Table("domains", LISTING, {"threshold": self.threshold}, {"patterns": patterns})
+        parts = [
+            Derived(name, f"thermolearn.models.dual_perceptron.science.tidy:{name}", ("patterns",))
+            for name in (["scalars", "couplings", "stabilities"] if labels else ["scalars"])
+        ]
+        return [summary, listing, *parts] if self.list_domains else [summary, *parts]
 
     def fitting_figures(self) -> Sequence[Figure]:
-        what = (
-            f"{len(self._patterns)} patterns of {len(self._patterns[0])} entries, {self.threshold} threshold"
-        )
+        p, n = self._reading.patterns.shape
+        what = f"{p} patterns of {n} entries, {self.threshold} threshold"
         information = Figure(
             "information",
             "thermolearn.models.dual_perceptron.figures.own:information",
@@ -122,4 +156,4 @@ class OwnPatterns(Study):
             f"(a) The couplings that each decoder reads from the labels ({what}). (b) The stabilities that "
             "they give the patterns, in rising order; a negative one is an error.",
         )
-        return [information] if self._labels is None else [information, decoded]
+        return [information] * self.information + [decoded] * (self._reading.labels is not None)

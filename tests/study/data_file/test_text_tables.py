@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from study_runner import study_of
 from thermolearn import InputError
 from thermolearn.study.data_file import MAX_NUMBERS
 
@@ -22,17 +21,8 @@ def npy(array):
     return buffer.getvalue()
 
 
-@pytest.fixture(scope="module")
-def reading(tmp_path_factory):
-    path = tmp_path_factory.mktemp("patterns") / "mine.csv"
-
-    def reading(content, **layout):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        study = study_of({"kind": "patterns", "file": str(path), "list_domains": False, **layout})
-        settings = study.tables[0].settings
-        return np.array(settings["patterns"]), settings["labels"] and np.array(settings["labels"])
-
-    return reading
+def idx_header(*shape):
+    return bytes([0, 0, 8, len(shape)]) + b"".join(length.to_bytes(4) for length in shape)
 
 
 SAME = {
@@ -116,7 +106,7 @@ def test_savetxt_round_trip(reading, array, delimiter, header):
         (npy(np.ones(3)), {}, r"shape \(3,\)"),
         (npy(np.array([[{}]])), {}, "Python objects"),
         (npy(np.ones((3, 3)))[:-8], {}, "cut short"),
-        (npy(np.ones((MAX_NUMBERS // 50, 51), np.int8)), {}, "102,000 numbers"),
+        (idx_header(MAX_NUMBERS // 800, 801), {}, "80,100,000 numbers"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

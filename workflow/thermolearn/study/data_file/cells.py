@@ -1,0 +1,140 @@
+"""Cut a text file into rows of cells, and tell what a cell holds."""
+
+import csv
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO
+
+from thermolearn.core.errors import InputError
+from thermolearn.core.text import decode
+from thermolearn.study.data_file.layout import NO_TABLE
+
+_BLOCK_BYTES = 16_000_000
+_HEAD_CHARACTERS = 2_000_000
+_TYPOGRAPHY = str.maketrans("−", "-", "\ufeff\x1a")  # the last two mark the ends of files that were joined
+_COMMENT = re.compile(r"\s*(```|#(?![A-Z/0]+[!?]|N/A|#*[,;\t]))")  # not a spreadsheet's #DIV/0! or ####
+_NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:[eEdD]([-+]?\d+))?", re.ASCII)
+_FORTRAN_NUMBER = re.compile(r"([-+]?\d?\.\d{3,})([-+]\d{3})", re.ASCII)  # a third digit displaces the E
+_SWITCHES = {"true": 1.0, "false": 0.0}
+_MISSING = re.compile(
+    r"(?i)|[-+]?(nan|inf|infinity)|(?-i:NA|na)|<na>|n/a|n\.a\.|null|none|[-?.]|\*+|#[a-z].*"
+)
+
+
+def number(cell: str) -> float | None:
+    """With either decimal mark, and with the exponents of Fortran."""
+    if parts := _NUMBER.fullmatch(cell) or _FORTRAN_NUMBER.fullmatch(cell):
+        return float(f"{parts[1].replace(',', '.')}e{parts[2] or 0}")
+    return _SWITCHES.get(cell.lower())
+
+
+def is_number(cell: str) -> bool:
+    return number(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(cell))
+
+
+def are_words(cells: Iterable[str]) -> bool:
+    """Names or remarks, as opposed to numbers with a slip or a unit."""
+    present = {cell for cell in cells if not is_missing(cell)}
+    return bool(present) and all(cell[0].isalpha() and not is_number(cell) for cell in present)
+
+
+@dataclass
+class Row:
+    """`cells` has no empty ones at its end. `text` is the line as it was written."""
+
+    line: int
+    cells: list[str]
+    text: str
+
+    def __getitem__(self, position: int) -> str:
+        return self.cells[position] if position < len(self.cells) else ""
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(_COMMENT.match(self.text))
+
+    @property
+    def is_all_quoted(self) -> bool:
+        return self.text.count('"') >= 2 * sum(map(bool, self.cells))
+
+    @property
+    def has_quoted_name(self) -> bool:
+        """R puts a row's name in quotes, and not its numbers."""
+        return self.text.startswith('"') and "," not in self[0] and not self.is_all_quoted
+
+
+def split(file: IO[bytes]) -> tuple[list[Row], Iterator[Row], str]:
+    """The first rows, from which the table's layout is told; the others, as they are read; the delimiter."""
+    lines, head, characters = _lines(file), [], 0
+    while characters < _HEAD_CHARACTERS and (line := next(lines, "")):
+        head.append(line)
+        characters += len(line)
+    delimiter = _delimiter([line[:2000] for line in head if line.strip() and not _COMMENT.match(line)][-50:])
+    rows = _rows(itertools.chain(head, lines), delimiter)
+    return list(itertools.islice(rows, len(head))), rows, delimiter
+
+
+def _lines(file: IO[bytes]) -> Iterator[str]:
+    while block := file.read(_BLOCK_BYTES) + file.readline():
+        if "\0" in (text := decode(block)):
+            raise InputError(NO_TABLE)
+        yield from io.StringIO(text.translate(_TYPOGRAPHY), newline=None)
+
+
+def _delimiter(sample: list[str]) -> str:
+    """The one that makes the most numbers and the fewest other cells.
+
+    The sniffers of csv and pandas look for even rows instead, which titles and decimal commas defeat.
+    """
+
+    def merit(delimiter: str) -> float:
+        cells = [cell for line in sample for row in _rows([line], delimiter) for cell in row.cells if cell]
+        if not any(map(is_number, cells)):
+            return -math.inf
+        # A tab or semicolon on most lines outweighs the commas, which are then decimal ones.
+        plain = delimiter in "\t;|" and sum(delimiter in line for line in sample) > 0.6 * len(sample)
+        return sum(1 if is_number(cell) else -0.75 for cell in cells) + plain * len(sample)
+
+    return max(", \t;|", key=merit)
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """Those that are not empty. Comments are rows too, since numpy.savetxt writes its header as one."""
+    written: list[str] = []  # the lines of the present row: several, if a quoted cell has a line break
+
+    def tidied(line: str) -> str:
+        written.append(line)
+        if len(written) == 1 and _COMMENT.match(line):
+            line = line.lstrip().lstrip("#` ").replace('"', "")
+        return " ".join(line.split()) + "\n" if delimiter == " " else line
+
+    reader = csv.reader(map(tidied, lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if len(written) > 1 and all(line.count(delimiter) >= len(cells) - 1 for line in written[:2]):
+                raise csv.Error("a quote swallows the next row")
+            cells = list(map(str.strip, cells))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(reader.line_num, cells, written[0].strip())
+            written.clear()
+    except csv.Error as error:
+        line = reader.line_num - len(written) + 1
+        raise InputError(f"line {line} cannot be read ({error}). Check its quotes.") from None
