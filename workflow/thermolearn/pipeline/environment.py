@@ -28,8 +28,11 @@ _LIBRARY_SETTING = re.compile(
     re.ASCII,
 )
 # A job must spell the names of files as Snakemake does, and keep its bytecode where the user wants it.
+# OpenBLAS is told the processor's type where it would otherwise crash or compute wrongly.
 _KEPT = {
     *THREAD_VARIABLES,
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_L2_SIZE",
     "PYTHONUTF8",
     "PYTHONCOERCECLOCALE",
     "PYTHONDONTWRITEBYTECODE",
