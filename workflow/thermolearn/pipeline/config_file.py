@@ -29,6 +29,12 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         None: [(_NULL, re.compile("(~|null|)$")), (_MERGE, re.compile("<<$"))]
     }
 
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Of several merge keys the first wins, as in a list of merges. PyYAML would let the last."""
+        merges = [pair for pair in node.value if pair[0].tag == _MERGE]
+        node.value = merges[::-1] + [pair for pair in node.value if pair[0].tag != _MERGE]
+        super().flatten_mapping(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[str, Any]:
         """Keys are always text: `null` can name a study."""
         self.flatten_mapping(node)

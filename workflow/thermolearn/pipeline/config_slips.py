@@ -21,9 +21,8 @@ def _check_keys(node: yaml.MappingNode) -> None:
         line = key.start_mark.line + 1
         if not isinstance(key, yaml.ScalarNode):
             raise InputError(f"line {line}: a key is a list or has braces. Use a plain name.")
-        if key.value in seen:
-            remedy = "Write <<: [*first, *second]" if key.value == "<<" else "Remove one"
-            raise InputError(f"line {line}: the key {shown(key.value)} is given twice. {remedy}.")
+        if key.value in seen and key.value != "<<":
+            raise InputError(f"line {line}: the key {shown(key.value)} is given twice. Remove one.")
         if node.flow_style and key.value.isdigit() and value.value == "":
             raise InputError(f"{_decimal_comma(line, before, key.value)}.")
         seen.add(key.value)
