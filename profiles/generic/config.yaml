@@ -9,3 +9,6 @@ group-components: {short: 6} # shards of under a minute go six to a submission
 retries: 2 # each with twice the memory and time of the try before
 keep-going: true
 latency-wait: 60 # seconds for a node's files to appear on a shared file system
+# All but source-cache, which lies in the home folder: a node may be unable to write there.
+shared-fs-usage:
+  [persistence, input-output, sources, storage-local-copies, software-deployment, software-deployment-cache]

@@ -1,7 +1,8 @@
 # OpenPBS and PBS Professional. In a copy, add your site's -q QUEUE or -A ACCOUNT. See docs/clusters.md.
 executor: cluster-generic
+# The trap lets qsub print the job's id despite Ctrl-C, so that the job can be cancelled.
 cluster-generic-submit-cmd: >-
-  mkdir -p .snakemake/pbs_logs &&
+  trap '' INT && mkdir -p .snakemake/pbs_logs &&
   qsub -N thermolearn -V -j oe -o .snakemake/pbs_logs/
   -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime={resources.runtime}:00
 cluster-generic-status-cmd: status.sh
@@ -15,3 +16,6 @@ group-components: {short: 6} # shards of under a minute go six to a submission
 retries: 2 # each with twice the memory and time of the try before
 keep-going: true
 latency-wait: 60 # seconds for a node's files to appear on a shared file system
+# All but source-cache, which lies in the home folder: a node may be unable to write there.
+shared-fs-usage:
+  [persistence, input-output, sources, storage-local-copies, software-deployment, software-deployment-cache]

@@ -1,7 +1,6 @@
 """The profiles for the cluster-generic plugin, against a mock scheduler."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -11,16 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from mock_commands import install
 from workflow_runner import ROOT, Project
-
-
-def install(folder, commands):
-    """An environment in which each command is a line of shell."""
-    folder.mkdir(exist_ok=True)
-    for name, line in commands.items():
-        (folder / name).write_text(f"#!/bin/sh\n{line}\n")
-        (folder / name).chmod(0o755)
-    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
 
 
 def status(profile, tmp_path, **commands):

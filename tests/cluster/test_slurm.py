@@ -1,21 +1,20 @@
-"""The shipped profile on a real one-node SLURM."""
+"""The shipped profile on a real SLURM, with two nodes and accounting."""
 
 import os
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 import xarray as xr
 
+from mock_commands import until
 from workflow_runner import ROOT, Project
 
-PROGRAMS = ["sbatch", "slurmctld", "slurmd", "munged", "mungekey", "ip", "unshare", "nsenter"]
+PROGRAMS = ["sbatch", "slurmctld", "slurmd", "slurmdbd", "mariadbd", "munged", "ip", "unshare", "nsenter"]
+PACKAGES = "slurm-wlm slurmdbd mariadb-server munge iproute2"
 UNSHARE = ["unshare", "--net", "--mount", "--pid", "--mount-proc", "--kill-child"]
-# Without accounting, sacct knows no jobs.
-POLLING = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"]
 STUDIES = {
     "small": {
         "algorithms": "hebbian",
@@ -29,21 +28,13 @@ STUDIES = {
 
 def obstacle():
     if missing := [program for program in PROGRAMS if not shutil.which(program)]:
-        return f"no SLURM here: {', '.join(missing)} not found (on Debian: slurm-wlm munge iproute2)"
+        return f"no SLURM here: {', '.join(missing)} not found (on Debian: {PACKAGES})"
     if os.geteuid() or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
         return "no SLURM can be started here: its private namespaces need root"
     return ""
 
 
 OBSTACLE = obstacle()
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the cluster did not get there in time"
-        time.sleep(0.3)
-    return value
 
 
 class Cluster:
@@ -54,21 +45,24 @@ class Cluster:
     def ask(self, *command):
         return subprocess.run([*self.enter, *command], capture_output=True, text=True).stdout
 
-    def jobs(self):
-        """State, CPUs and memory by job number."""
-        rows = self.ask("squeue", "--noheader", "--states=all", "--format=%i %T %C %m").splitlines()
-        return {int(number): rest for number, *rest in map(str.split, rows)}
+    def queued(self):
+        return self.ask("squeue", "--noheader", "--format=%i").split()
+
+    def accounts(self):
+        """State, CPUs, memory and node of each job, in the order of submission."""
+        fields = "--format=State,ReqCPUS,ReqMem,NodeList"
+        return [row.split("|") for row in self.ask("sacct", "-X", "-n", "--parsable2", fields).splitlines()]
 
 
 @pytest.fixture
 def cluster():
     with tempfile.TemporaryDirectory() as state:  # short, since it holds a socket
-        daemons = subprocess.Popen([*UNSHARE, "sh", Path(__file__).with_name("one_node.sh"), state])
+        daemons = subprocess.Popen([*UNSHARE, "sh", Path(__file__).with_name("two_nodes.sh"), state])
         try:
             until(lambda: Path(state, "started").exists() or daemons.poll() is not None)
             assert daemons.poll() is None
             cluster = Cluster(daemons.pid)
-            until(lambda: "idle" in cluster.ask("sinfo", "--noheader", "--format=%T"), 40)
+            until(lambda: cluster.ask("sinfo", "--noheader", "--format=%D %T") == "2 idle\n", 40)
             yield cluster
         finally:
             daemons.kill()
@@ -81,12 +75,14 @@ def cluster():
 def test_slurm_gives_the_local_results_despite_a_broken_config_and_a_lost_job(_, cluster, tmp_path):
     remote = Project(tmp_path / "remote", results='mes "résultats" $HOME')
     remote.write(STUDIES)
-    flags = ["--profile", str(ROOT / "profiles/slurm"), *POLLING, "--seconds-between-status-checks", "1"]
+    flags = ["--profile", str(ROOT / "profiles/slurm"), "--group-components", "short=1"]
+    flags += ["--slurm-init-seconds-before-status-checks", "1"]
     run = remote.start(*flags, prefix=[*cluster.enter, f"--wd={remote.folder}"])
     try:
-        until(lambda: cluster.jobs() or run.poll() is not None)
+        until(lambda: len(cluster.queued()) == 3 or run.poll() is not None)
         remote.config.write_text("results: elsewhere\nstudies: [broken")
         cluster.ask("scancel", "1")
+        until(lambda: "4" in cluster.queued() or run.poll() is not None)
         cluster.ask("scontrol", "update", "PartitionName=main", "State=UP")
         output = run.communicate(timeout=400)[0]
     finally:
@@ -94,11 +90,13 @@ def test_slurm_gives_the_local_results_despite_a_broken_config_and_a_lost_job(_,
     logs = "".join(path.read_text() for path in remote.folder.glob(".snakemake/slurm_logs/**/*.log"))
     assert run.returncode == 0, output + logs
 
-    # All shards went as one submission of one CPU, and again with twice the memory.
-    jobs = cluster.jobs()
-    assert len(remote.shards()) > 1
-    assert [job[:2] for _, job in sorted(jobs.items())] == [["CANCELLED", "1"], ["COMPLETED", "1"]]
-    assert int(jobs[2][2].rstrip("M")) == 2 * int(jobs[1][2].rstrip("M"))
+    # Both nodes computed shards of the study, and the cancelled one went again with twice the memory.
+    until(lambda: "RUNNING" not in str(cluster.accounts()))
+    states, cpus, memory, nodes = zip(*cluster.accounts(), strict=True)
+    assert states == ("CANCELLED by 0", "COMPLETED", "COMPLETED", "COMPLETED")
+    assert set(cpus) == {"1"}
+    assert int(memory[3].rstrip("M")) == 2 * int(memory[0].rstrip("M"))
+    assert set(nodes[1:]) == {"north", "south"}
     assert {path.name for path in remote.folder.iterdir()} == {
         ".snakemake",
         "config.yaml",

@@ -1,13 +1,19 @@
 """The Snakemake that runs the workflow. Its internal names are used here and nowhere else."""
 
+import asyncio
 import shlex
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
+from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
-from thermolearn.pipeline import config_file
+from thermolearn.pipeline import config_file, slurm, submission
 
 
 class Host:
@@ -79,5 +85,123 @@ class Host:
         entries = settings.config_args or ()
         settings.config_args = [entry if entry.startswith("'") else shlex.quote(entry) for entry in entries]
 
+    def watch_queue(self) -> None:
+        """Make the executors of the shipped profiles notice every end of a job, and leave none behind."""
+        plugin = self._workflow.executor_plugin
+        watchful = {"cluster-generic": _WatchfulGeneric, "slurm": _WatchfulSlurm}.get(plugin.name)
+        if watchful and not issubclass(plugin.executor, watchful):
+            plugin.executor = type(watchful.__name__, (watchful, plugin.executor), {})
+
     def say(self, lines: list[str]) -> None:
         logger.info("\n".join(f"thermolearn: {line}" for line in lines))
+
+
+class _Watchful(RemoteExecutor):
+    """Goes in front of a plugin's executor, and cancels what is still queued when the run ends.
+
+    Snakemake cancels its list of active jobs, but that list is empty while it asks for their status.
+    """
+
+    def __init__(self, *arguments: Any) -> None:
+        self._queued: set[str] = set()
+        self._stopping = False
+        super().__init__(*arguments)
+
+    def _cancel(self, jobs: list[str]) -> None:
+        raise NotImplementedError
+
+    def report_job_submission(self, job_info: Any, *more: Any, **named: Any) -> None:
+        if job_info.external_jobid and not self.workflow.remote_execution_settings.immediate_submit:
+            self._queued.add(job_info.external_jobid)
+        super().report_job_submission(job_info, *more, **named)
+
+    def report_job_success(self, job_info: Any) -> None:
+        self._queued.discard(job_info.external_jobid)
+        super().report_job_success(job_info)
+
+    def report_job_error(self, job_info: Any, *more: Any, **named: Any) -> None:
+        self._queued.discard(job_info.external_jobid)
+        super().report_job_error(job_info, *more, **named)
+
+    async def sleep(self) -> None:
+        """Between two polls, but no longer than the run lasts."""
+        end = time.monotonic() + self.next_seconds_between_status_checks
+        while self.wait and time.monotonic() < end:
+            await asyncio.sleep(0.2)
+
+    def cancel(self) -> None:
+        self._stopping = True
+        self.shutdown()
+
+    def shutdown(self) -> None:
+        self._cancel_queued()
+        super().shutdown()  # waits for the submissions that are under way
+        self._cancel_queued()
+
+    def _cancel_queued(self) -> None:
+        jobs, self._queued = self._queued, set()
+        if jobs:
+            self._cancel(sorted(jobs))
+
+
+class _WatchfulGeneric(_Watchful):
+    def run_job(self, job: Any) -> None:
+        with submission.interrupt_deferred():  # until the job's id is recorded
+            super().run_job(job)
+
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        for job in active_jobs:
+            if self._stopping:
+                return
+            try:
+                async for still_active in super().check_active_jobs([job]):
+                    yield still_active
+            except UnboundLocalError:  # the plugin's answer when Ctrl-C ends the status command
+                yield job
+
+    def _cancel(self, jobs: list[str]) -> None:
+        settings = self.executor_settings
+        logger.info(f"thermolearn: {submission.cancel(jobs, settings.cancel_cmd, settings.cancel_nargs)}")
+
+
+class _WatchfulSlurm(_Watchful):
+    @cached_property
+    def _queue(self) -> slurm.Queue:
+        return slurm.Queue(self.run_uuid)
+
+    def run_job(self, job: Any) -> None:
+        if not self._stopping:  # the plugin submits from a backlog, in threads
+            super().run_job(job)
+
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        shortest = self.executor_settings.init_seconds_before_status_checks
+        ends = {}
+        if active_jobs:
+            self._queue.on_other_clusters = bool(self._submitted_job_clusters)
+            ends = self._queue.ends([job.external_jobid for job in active_jobs])
+        for job in active_jobs:
+            if end := ends.get(job.external_jobid):
+                self._report_end(job, end)
+            else:
+                yield job
+        longer = min(1.5 * self.next_seconds_between_status_checks, 6 * shortest)
+        self.next_seconds_between_status_checks = longer if active_jobs and not ends else shortest
+
+    def _report_end(self, job: Any, end: str) -> None:
+        log = job.aux["slurm_logfile"]
+        if end == slurm.COMPLETED and not self.executor_settings.keep_successful_logs:
+            with suppress(OSError):
+                log.unlink()
+        if end in (slurm.COMPLETED, slurm.FORGOTTEN):
+            self.report_job_success(job)  # Snakemake looks for the files, and retries without them
+        else:
+            self._queue.cancel([job.external_jobid])  # or SLURM might start it again beside our retry
+            self.report_job_error(job, msg=f"SLURM job {job.external_jobid} is {end}. ", aux_logs=[str(log)])
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._queue.cancel_all()
+
+    def _cancel(self, jobs: list[str]) -> None:
+        self._queue.on_other_clusters = bool(self._submitted_job_clusters)
+        self._queue.cancel(jobs)

@@ -66,6 +66,7 @@ class Run:
         """Lock the results folder, and refuse one that the run could not use or would harm."""
         if self.host.submits:
             submission.check_paths(self.layout.root, Path.cwd(), self.host.executor_settings)
+            self.host.watch_queue()
         if self.host.executes:
             self._lock = claim(self.layout.root)
         for name, study in self.config.studies.items():

@@ -1,10 +1,15 @@
-"""Get paths to a cluster's nodes unchanged.
+"""Get paths to a cluster's nodes unchanged, and take submitted jobs back.
 
 Snakemake quotes a submitted job's arguments with Python's `repr`, which a shell reads differently for a
 few characters. What can be quoted beforehand is; a path that would still be misread is refused.
 """
 
 import re
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +20,7 @@ _MISREAD = {
     r"""^(?=.*')(?=.*["$`])""": 'has an apostrophe together with one of " $ `',
     r"""^['"-]""": "starts with a quote or a dash",
 }
+_CANCEL_SECONDS = 60
 
 
 def check_paths(results: Path, start: Path, executor_settings: Any) -> None:
@@ -31,3 +37,37 @@ def check_paths(results: Path, start: Path, executor_settings: Any) -> None:
                     f"{name} = {shown(str(path))} {fault}, which Snakemake cannot pass to a cluster. "
                     "Choose another folder, or run without the cluster."
                 )
+
+
+@contextmanager
+def interrupt_deferred() -> Iterator[None]:
+    """Ctrl-C takes effect when the block has ended, and a second one at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupted = False
+
+    def defer(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        signal.signal(signal.SIGINT, usual)
+
+    usual = signal.signal(signal.SIGINT, defer)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if interrupted:
+            signal.raise_signal(signal.SIGINT)
+
+
+def cancel(jobs: list[str], program: str | None, at_once: int) -> str:
+    """Call a program like `qdel` on the jobs' ids, and return what to tell the user."""
+    if not program:
+        return f"no --cluster-generic-cancel-cmd was given, so these jobs stay queued: {' '.join(jobs)}"
+    at_once = at_once or len(jobs)
+    for start in range(0, len(jobs), at_once):
+        # Its status says nothing: it fails for a job that has just ended, and still cancels the others.
+        with suppress(subprocess.TimeoutExpired):
+            subprocess.run([program, *jobs[start : start + at_once]], timeout=_CANCEL_SECONDS, check=False)
+    return f"called {program} on the jobs that were still queued ({len(jobs)})."
