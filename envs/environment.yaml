@@ -3,11 +3,11 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
-  - beautifulsoup4 >=4.13
+  - beautifulsoup4 >=4.13.1
   - filelock >=3.30
   - jinja2 >=3.1
   - matplotlib-base >=3.9
-  - netcdf4 >=1.7
+  - netcdf4 >=1.7.2
   - numba >=0.61
   - numpy >=2.0
   - pandas >=2.2.3
