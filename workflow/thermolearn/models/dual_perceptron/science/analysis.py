@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.special import entr
+from tqdm import tqdm
 
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
@@ -98,18 +99,20 @@ def _is_small(patterns: np.ndarray) -> bool:
     )
 
 
-def _volumes(patterns: np.ndarray) -> np.ndarray:
-    """The exact volume of each row of `domains`."""
+def _volumes(patterns: np.ndarray) -> np.ndarray | None:
+    """The exact volume of each row of `domains`; None if they are too many, or rounding spoils their sum."""
+    if not _is_small(patterns):
+        return None
     live = patterns.any(axis=1)
     if not live.any():
         return np.ones(1)
-    return np.array([exact_volume(in_span(patterns[live] * s[live, None])[0]) for s in domains(patterns)])
+    volumes = np.array([exact_volume(patterns[live] * s[live, None]) for s in domains(patterns)])
+    return volumes if abs(volumes.sum() - 1) < 1e-9 else None
 
 
 def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> dict[str, Any]:
     """By the most accurate method that the size allows."""
-    if _is_small(patterns):
-        volumes = _volumes(patterns)
+    if (volumes := _volumes(patterns)) is not None:
         entropy = entr(volumes).sum() / LN2
         return {
             "information": entropy,
@@ -120,8 +123,8 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
     rows = in_span(patterns[patterns.any(axis=1)])[0]
     if found := _by_frequencies(rows, rng):
         return {**found, "information_method": "frequencies"}
-    signs = np.sign(rng.standard_normal((draws, rows.shape[1])) @ rows.T)
-    gains = [surprise(rows * s[:, None]) for s in signs]
+    codes = (np.sign(rows @ rng.standard_normal(rows.shape[1])) for _ in range(draws))
+    gains = [surprise(rows * code[:, None]) for code in tqdm(codes, total=draws, delay=3, leave=False)]
     method = "sampled exact volumes" if rows.shape[1] <= MAX_RANK else "propagation"
     return {**estimate("information", gains), "information_method": method}
 
@@ -254,6 +257,7 @@ def listing(threshold: Any, patterns: Any) -> xr.Dataset:
         planes = homogeneous(check_patterns(patterns), threshold)
         outputs = domains(planes)
         codes = np.where(outputs > 0, b"p", b"m").view(f"S{len(planes)}").ravel().astype(str)
-        return {"code": codes} | ({"volume": _volumes(planes)} if _is_small(planes) else {})
+        volumes = _volumes(planes)
+        return {"code": codes} | ({} if volumes is None else {"volume": volumes})
 
     return sweep(cell, {OWN_THRESHOLD: threshold}, VARIABLES)

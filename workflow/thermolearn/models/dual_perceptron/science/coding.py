@@ -16,6 +16,7 @@ from thermolearn.models.dual_perceptron.science.geometry import (
     unit,
 )
 from thermolearn.models.dual_perceptron.science.propagation import propagate
+from thermolearn.models.dual_perceptron.science.scaling import shifted
 from thermolearn.models.dual_perceptron.science.separation import interior, widest
 
 MAX_OPERATIONS = 2_000_000_000
@@ -31,12 +32,13 @@ def encode(patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
         raise InputError(
             f"couplings has the shape {couplings.shape}. Give {patterns.shape[1]} along its last axis."
         )
-    return np.where(couplings @ patterns.T > 0, 1, -1)
+    return np.where(shifted(couplings) @ shifted(patterns).T > 0, 1, -1)
 
 
 def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
     """A unit vector for the domain AJ > 0, which must exist except for Hebb's rule; NaN if none is found."""
-    rows = rows / np.abs(rows).max()
+    if decoder != "posterior_mean":  # which ignores the patterns' lengths
+        rows = rows / np.abs(rows).max()
     couplings: np.ndarray | None
     if decoder == "hebb":
         couplings = rows.sum(axis=0)

@@ -1,10 +1,13 @@
 """Exact volumes P_σ, eq. (14), for isotropic couplings and patterns of rank 3 at most."""
 
+import math
+from decimal import Decimal, localcontext
+
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from thermolearn.models.dual_perceptron.science.geometry import unit
-from thermolearn.models.dual_perceptron.science.separation import interior
+from thermolearn.models.dual_perceptron.science.geometry import whitened
+from thermolearn.models.dual_perceptron.science.separation import widest
 
 MAX_RANK = 3
 
@@ -15,23 +18,40 @@ def angle(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def exact_volume(rows: np.ndarray) -> float:
-    """The share of all directions J with AJ > 0, for unit rows A of full column rank.
+    """The share of all directions J with AJ > 0, for non-zero rows A of rank 3 at most.
 
-    It is (2π − L)/4π, where L is the perimeter of the rows' convex hull on the sphere.
+    It is (2π − L)/4π, where L is the perimeter of the rows' convex hull on the sphere. Which rows are its
+    corners does not depend on the coordinates, and is found in well-scaled ones.
     """
-    centre = interior(rows)
+    white = whitened(rows)[0]
+    centre = widest(white)
     if centre is None:
         return 0.0
-    if rows.shape[1] == 1:
+    if white.shape[1] == 1:
         return 0.5
-    across = rows @ np.linalg.svd(centre[None])[2][1:].T
-    flat = across / (rows @ centre)[:, None]  # central projection keeps great circles straight
-    if rows.shape[1] == 2:
-        return float(angle(rows[flat.argmin()], -rows[flat.argmax()])) / (2 * np.pi)
-    corners = rows[ConvexHull(np.linalg.svd(flat - flat.mean(axis=0), full_matrices=False)[0]).vertices]
-    # The domain's own corners, as a fan of triangles: 2π − L would cancel for a small domain.
-    vertices = unit(np.cross(corners, np.roll(corners, 1, axis=0)))
-    a = vertices * np.sign(vertices @ corners.sum(axis=0))[:, None]
-    b = np.roll(a, 1, axis=0)
-    triple = np.abs(np.cross(a - centre, b - centre) @ centre)
-    return float(np.arctan2(triple, 1 + (a + b) @ centre + (a * b).sum(axis=1)).sum()) / (2 * np.pi)
+    across = white @ np.linalg.svd(centre[None])[2][1:].T
+    flat = across / (white @ centre)[:, None]  # central projection keeps great circles straight
+    if white.shape[1] == 2:
+        corners = [flat.argmin(), flat.argmax()]
+    else:
+        corners = ConvexHull(np.linalg.svd(flat - flat.mean(axis=0), full_matrices=False)[0]).vertices
+    return _short_of_a_turn(rows[corners]) / (4 * math.pi)
+
+
+def _short_of_a_turn(corners: np.ndarray) -> float:
+    """2π − L for a polygon on the sphere, from the product of e^(iθ) over its sides θ.
+
+    That cancels for a small domain, and more so if the columns differ in size. So it is done in decimal
+    arithmetic, with as many digits as the range of the entries calls for.
+    """
+    sizes = np.log10(np.abs(corners[corners != 0]))
+    with localcontext(prec=60 + 4 * int(np.ptp(sizes))):
+        exact = np.array([list(map(Decimal, row)) for row in corners.tolist()])
+        squares, cosines = (exact * exact).sum(axis=1), (exact * np.roll(exact, 1, axis=0)).sum(axis=1)
+        real, imaginary = Decimal(1), Decimal(0)
+        for cos, square in zip(cosines, squares * np.roll(squares, 1), strict=True):
+            sin = abs(square - cos * cos).sqrt()  # both times the lengths of the side's two corners
+            real, imaginary = real * cos + imaginary * sin, imaginary * cos - real * sin
+        size = max(abs(real), abs(imaginary))
+        turn = math.atan2(abs(imaginary) / size, real / size)
+    return turn if imaginary >= 0 else 2 * math.pi - turn

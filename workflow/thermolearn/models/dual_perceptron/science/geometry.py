@@ -7,6 +7,7 @@ import numpy as np
 from thermolearn.core.errors import InputError, shown
 from thermolearn.models.dual_perceptron.parameters import MAX_N, MAX_P, THRESHOLD
 from thermolearn.models.dual_perceptron.science.counting import sauer
+from thermolearn.models.dual_perceptron.science.scaling import balanced, shifted
 
 MAX_DOMAINS = 5_000_000
 MAX_SIGNS = 50_000_000
@@ -91,22 +92,35 @@ def whitened(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
 
     Returns the new unit rows, the matrix that takes couplings back, and the gain of rounding errors.
     """
+    rows, exponents = balanced(rows)
     scale = np.abs(unit(rows)).max(axis=0)
     scale[scale == 0] = 1
-    balanced = unit(unit(rows) / scale)
-    _, s, vt = np.linalg.svd(balanced, full_matrices=False)
+    rows = unit(unit(rows) / scale)
+    _, s, vt = np.linalg.svd(rows, full_matrices=False)
     rank = int((s > TOLERANCE * s[0]).sum())
     back = vt[:rank].T / s[:rank]
-    return unit(balanced @ back), back / scale[:, None], s[0] / s[rank - 1]
+    unscaled = np.ldexp(back / scale[:, None], (exponents.min() - exponents)[:, None])
+    return unit(rows @ back), unscaled, s[0] / s[rank - 1]
 
 
 def in_span(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Distinct unit rows in an orthonormal basis of their span, which changes no volume; and that basis."""
+    """Distinct unit rows in an orthonormal basis of their span, which changes no volume; and that basis.
+
+    Which rows repeat, and how many are independent, is judged free of the columns' units.
+    """
+    rows, exponents = balanced(rows)
     kept, index, sign = distinct(unit(rows))
     pairs = np.unique(np.column_stack([index, sign]), axis=0)
     rows = kept[pairs[:, 0]] * pairs[:, 1:]
     _, s, vt = np.linalg.svd(rows, full_matrices=False)
     basis = vt[s > TOLERANCE * s[0]].T
+    if exponents.any():
+        from scipy.linalg import qr  # the config reads this module, and must load quickly
+
+        independent = qr(rows.T, mode="r", pivoting=True)[1][: basis.shape[1]]
+        # Householder's method keeps the digits of small entries if they come last.
+        rows, order = unit(shifted(rows, exponents)), np.argsort(-exponents, kind="stable")
+        basis[order] = qr(rows[independent].T[order], mode="economic", pivoting=True)[0]
     return rows @ basis, basis
 
 

@@ -31,13 +31,16 @@ class LogVolume(NamedTuple):
     method: str
 
 
+_TOO_THIN = LogVolume(math.nan, math.nan, "none")  # the domain exists, but rounding errors hide its volume
+
+
 def surprise(rows: np.ndarray) -> float:
     """−log₂ P of a domain AJ > 0 known to exist: exact up to rank 3, and by propagation beyond."""
-    rows = in_span(rows)[0]
-    if rows.shape[1] <= MAX_RANK:
+    reduced = in_span(rows)[0]
+    if reduced.shape[1] <= MAX_RANK:
         volume = exact_volume(rows)
         return -math.log2(volume) if volume else math.nan
-    return -propagate(rows).log_volume / LN2
+    return -propagate(reduced).log_volume / LN2
 
 
 def audited(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> LogVolume:
@@ -67,13 +70,13 @@ def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", see
         raise InputError(
             f"method = 'monte_carlo' takes {MAX_AUDIT_P} patterns, not {p:,}. Use 'propagation'."
         )
-    centre = interior(reduced)
-    if centre is None and interior(rows) is None:
+    if interior(rows) is None:
         return LogVolume(-math.inf, 0.0, "exact")
-    if centre is None:  # the domain exists, but is thinner than rounding errors
-        return LogVolume(math.nan, math.nan, "none")
+    if method in ("auto", "exact") and rank <= MAX_RANK:
+        volume = exact_volume(rows)
+        return LogVolume(math.log2(volume), 0.0, "exact") if volume > 1e-300 else _TOO_THIN
+    if (centre := interior(reduced)) is None:
+        return _TOO_THIN
     if method == "monte_carlo":
         return audited(reduced, centre, np.random.default_rng(seed))
-    if method == "propagation" or rank > MAX_RANK:
-        return LogVolume(propagate(reduced).log_volume / LN2, math.nan, "propagation")
-    return LogVolume(math.log2(exact_volume(reduced)), 0.0, "exact")
+    return LogVolume(propagate(reduced).log_volume / LN2, math.nan, "propagation")
