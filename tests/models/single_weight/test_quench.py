@@ -119,3 +119,25 @@ def test_parameters_of_a_formula_are_dimensions():
 def test_bad_input(arguments, message):
     with pytest.raises(tl.InputError, match=message):
         tl.single_weight("hebbian", **arguments)
+
+
+@pytest.mark.parametrize("nu", 10.0 ** np.array([-140, -30, -14, -8, -5]))
+def test_weak_learning_keeps_its_digits(nu):
+    hebbian, adatron = (tl.single_weight(name, nu) for name in ("hebbian", "adatron"))
+    assert hebbian.status == adatron.status == "ok"
+    found = [hebbian.heat / nu**2, hebbian.entropy_change / nu**2, hebbian.efficiency, adatron.heat / nu]
+    np.testing.assert_allclose(found, [0.5, 0.5, 1 / np.pi, 0.25], rtol=1e-8 + 2 * nu)
+
+
+def test_a_cost_lost_in_rounding_is_unresolved():
+    assert tl.single_weight("hebbian", 1e-200).status == "unresolved"
+    assert list(tl.single_weight("hebbian", 1e-14, [0, 1]).status.values) == ["ok", "unresolved"]
+    assert tl.single_weight(tl.Algorithm.from_formula("90"), 1e4).status == "unresolved"
+
+
+def test_the_second_law_holds_at_any_rate():
+    rates = 10 ** np.random.default_rng(0).uniform(-20, 4, 12)
+    end = tl.single_weight(["hebbian", "perceptron", "adatron"], rates)
+    assert (end.status == "ok").all()
+    assert (end.entropy_production > 0).all()
+    assert ((end.efficiency > 0) & (end.efficiency < 1)).all()

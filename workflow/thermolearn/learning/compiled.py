@@ -17,7 +17,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from thermolearn.core.jit import jit
-from thermolearn.learning import formula, schedule
+from thermolearn.learning import formula, schedule, tape
 from thermolearn.learning.algorithm import Algorithm
 
 _SIGNATURE = types.float64(types.float64, types.float64, types.CPointer(types.float64))
@@ -43,7 +43,7 @@ modulation: Any = intrinsic(_modulation)
 
 
 @jit
-def _erfcx(x: float) -> float:
+def erfcx(x: float) -> float:
     """exp(x²) erfc(x), by its asymptotic series where the factors leave the range of floats."""
     if x < 25:
         return math.exp(x * x) * math.erfc(x)
@@ -61,7 +61,7 @@ def _address(function: Callable[..., float]) -> int:
 
 @cache
 def _expression_address(expression: str) -> int:
-    scalar = formula.ELEMENTARY | {"erf": math.erf, "erfc": math.erfc, "erfcx": _erfcx}
+    scalar = formula.ELEMENTARY | {"erf": math.erf, "erfc": math.erfc, "erfcx": erfcx}
     return _address(formula.define(expression, scalar))
 
 
@@ -85,6 +85,14 @@ def _function_address(algorithm: Algorithm) -> int:
     return ctypes.cast(_alive[-1], ctypes.c_void_p).value or 0
 
 
+def constants_of(algorithm: Algorithm) -> np.ndarray:
+    """A formula's numbers, then its tape, then the tape's length. F reads the numbers, `breaks` the rest."""
+    if algorithm.function is not None:
+        return np.zeros(1)
+    steps = tape.record(algorithm.tree)
+    return np.concatenate([formula.source(algorithm.tree)[1], steps, [steps.size]])
+
+
 def compiled(algorithm: Algorithm) -> tuple[int, np.ndarray]:
     """The address and constants that `modulation` takes.
 
@@ -93,8 +101,8 @@ def compiled(algorithm: Algorithm) -> tuple[int, np.ndarray]:
     memo = vars(algorithm)
     if "_compiled" not in memo:
         if algorithm.function is not None:
-            memo["_compiled"] = _function_address(algorithm), np.zeros(0)
+            address = _function_address(algorithm)
         else:
-            expression, constants = formula.source(algorithm.tree)
-            memo["_compiled"] = _expression_address(expression), constants
+            address = _expression_address(formula.source(algorithm.tree)[0])
+        memo["_compiled"] = address, constants_of(algorithm)
     return memo["_compiled"]

@@ -10,6 +10,7 @@ import numpy as np
 
 from thermolearn.core.jit import jit
 from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.breaks import find_breaks
 from thermolearn.learning.compiled import compiled, modulation
 from thermolearn.learning.schedule import Schedule
 from thermolearn.learning.steps import stretches
@@ -22,6 +23,7 @@ _COARSE = 0.02
 # Unless the force is constant, so is a step with k·dt above this: the weights relax within it.
 _STIFF = 0.1 * (1 + 1e-6)
 _RUNAWAY = 1e100
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 
 
 def learn(
@@ -94,8 +96,12 @@ def _advance(
         if not Q_next < _RUNAWAY:
             return math.nan, roughness
         z_next, gained = fields(codes, w), 0.0
+        Q_between, reach = (Q + Q_next) / 2, math.sqrt(n * (Q + Q_next))  # no field is larger
+        breaks = find_breaks(constants, Q_between, reach)
+        if min(-breaks[0], breaks[-1]) < reach:
+            roughness = math.inf
         for mu in range(count):
-            gained += _line_integral(address, constants, z[mu], z_next[mu], (Q + Q_next) / 2)
+            gained += _line_integral(address, constants, breaks, z[mu], z_next[mu], Q_between)
             F[mu] = modulation(address, constants, z_next[mu], Q_next)
         pull_next, change = mean_input(codes, F, n), 0.0
         for i in range(n):
@@ -106,7 +112,27 @@ def _advance(
 
 
 @jit
-def _line_integral(address: int, constants: np.ndarray, a: float, b: float, Q: float) -> float:
+def _line_integral(
+    address: int, constants: np.ndarray, breaks: np.ndarray, a: float, b: float, Q: float
+) -> float:
+    """∫F dz from a to b. Bisection finds one break, but can pass over two; then it is split at each."""
+    low, high, first, crossed = min(a, b), max(a, b), 0, 0
+    for z in breaks:
+        first, crossed = first + (z <= low), crossed + (low < z < high)
+    if crossed < 2:
+        return _simpson(address, constants, a, b, Q)
+    total = 0.0
+    for i in range(first, first + crossed + 1):
+        end = breaks[i] if i < first + crossed else high
+        for j in range(_NODES.size):
+            F = modulation(address, constants, low + (end - low) * (1 + _NODES[j]) / 2, Q)
+            total += (end - low) * _WEIGHTS[j] / 2 * F
+        low = end
+    return total if a < b else -total
+
+
+@jit
+def _simpson(address: int, constants: np.ndarray, a: float, b: float, Q: float) -> float:
     """∫F dz from a to b, by Simpson's rule, bisecting towards a jump or kink.
 
     The two end values alone, as in (104), would leave a spurious heat that grows with t if F jumps.

@@ -39,7 +39,7 @@ def hebbian(k: Any, nu: Any, alpha: Any, t: Any) -> dict[str, Any]:
         "Q": Q,
         "R": R,
         "error": generalisation_error(R / np.sqrt(Q)),
-        "training_error": ndtr(-own) - 2 * owens_t(own, R / np.sqrt(Q - R * R)),
+        "training_error": ndtr(-own) - 2 * owens_t(own, R / np.sqrt(1 / k + shift**2 / alpha)),
         "entropy_change": np.log1p(k * square * shift**2) / 2,
         "heat": -square * nu**2 * np.expm1(-2 * k * t) / (2 * k),
         "information": xr.apply_ufunc(information, R / np.sqrt(Q)),

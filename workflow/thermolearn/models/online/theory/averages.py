@@ -15,20 +15,19 @@ import numpy as np
 
 from thermolearn.core.jit import jit
 from thermolearn.learning.algorithm import Algorithm
-from thermolearn.learning.compiled import compiled, modulation
+from thermolearn.learning.compiled import compiled
+from thermolearn.learning.knots import FINE_STOPS, find_knots
 from thermolearn.learning.teacher import PERFECT, Teacher
-from thermolearn.models.online.theory.knots import FINE_STOPS, coarse_stops, find_knots
+from thermolearn.models.online.theory.quadrature import integrals, link
 
 QUADRATURE, HEBBIAN, PERCEPTRON, ADATRON = range(4)
 _CLOSED_FORMS = {"hebbian": HEBBIAN, "perceptron": PERCEPTRON, "adatron": ADATRON}
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
-_REACH = 9.0  # standard deviations
 _ROOT_2PI = math.sqrt(2 * math.pi)
 _NOTHING = np.zeros(0)
 
 
 class Lesson(NamedTuple):
-    """An algorithm and its teacher, for compiled code. `knots` is empty if F reads Q."""
+    """An algorithm and its teacher for compiled code, from `lesson_of`. `knots` is empty if F reads Q."""
 
     method: int
     address: int
@@ -38,16 +37,18 @@ class Lesson(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _method(algorithm: Algorithm) -> tuple[int, int, np.ndarray, np.ndarray]:
+def _method(algorithm: Algorithm, brief: bool) -> tuple[int, int, np.ndarray, np.ndarray]:
     if algorithm.builtin:
         return _CLOSED_FORMS[algorithm.builtin], 0, _NOTHING, _NOTHING
+    link()
     address, constants = compiled(algorithm)
-    knots = _NOTHING if algorithm.reads_Q else find_knots(address, constants, 1.0, FINE_STOPS)
+    knots = _NOTHING if brief or algorithm.reads_Q else find_knots(address, constants, 1.0, FINE_STOPS)
     return QUADRATURE, address, constants, knots
 
 
-def lesson_of(algorithm: Algorithm, teacher: Teacher = PERFECT) -> Lesson:
-    return Lesson(*_method(algorithm), Teacher._make(map(float, teacher)))
+def lesson_of(algorithm: Algorithm, teacher: Teacher = PERFECT, brief: bool = False) -> Lesson:
+    """A `brief` lesson is for a few averages only: each finds its own knots, which spares the fine fit."""
+    return Lesson(*_method(algorithm, brief), Teacher._make(map(float, teacher)))
 
 
 def paper_averages(lesson: Lesson, Q: float, R: float) -> tuple[float, float, float]:
@@ -68,7 +69,7 @@ def averages(lesson: Lesson, Q: float, rho: float, sine: float) -> tuple[float, 
     if lesson.method == HEBBIAN:
         return signal, 0.0, 1.0
     if lesson.method == QUADRATURE:
-        boundary, moment, square = _integrals(lesson, Q, r, s)
+        boundary, moment, square = integrals((lesson.address, lesson.constants, lesson.knots, Q, r, s, flip))
         return signal * boundary, (moment - signal * rho * boundary) / math.sqrt(Q), square
     angle = math.atan2(s, r)
     wrong = flip + (1 - 2 * flip) * angle / math.pi
@@ -79,50 +80,3 @@ def averages(lesson: Lesson, Q: float, rho: float, sine: float) -> tuple[float, 
         angle - r * s if angle > 0.03 else angle * x * (2 / 3 - x * (2 / 15 - x * (4 / 315 - x * 2 / 2835)))
     )
     return signal * math.sqrt(Q) * s / _ROOT_2PI, -wrong, Q * (flip + (1 - 2 * flip) * segment / math.pi)
-
-
-@jit
-def _density(u: float, r: float, s: float, flip: float) -> float:
-    """P(u) of u = z/√Q, where r is the student's correlation with the noisy teacher and s = √(1 − r²)."""
-    agrees = math.erfc(-r * u / (s * math.sqrt(2.0))) / 2
-    return 2 * math.exp(-u * u / 2) / _ROOT_2PI * (flip + (1 - 2 * flip) * agrees)
-
-
-@jit
-def _integrals(lesson: Lesson, Q: float, r: float, s: float) -> tuple[float, float, float]:
-    """⟨F⟩ on the boundary, ⟨uF⟩ and ⟨F²⟩, on panels that follow F and the widths 1 and s of the densities.
-
-    They are NaN if F is not resolved, or grows too fast to be negligible at the ends.
-    """
-    width, address, constants = math.sqrt(Q), lesson.address, lesson.constants
-    if not 0 < width < math.inf:
-        return math.nan, math.nan, math.nan
-    knots = lesson.knots if lesson.knots.size else find_knots(address, constants, Q, coarse_stops(Q, _REACH))
-    if min(-knots[0], knots[-1]) < _REACH * width:
-        return math.nan, math.nan, math.nan
-    narrow = s if s < 0.8 else 1.0
-    marks = (-1.0, -0.5, -narrow, -narrow / 2, 0.0, narrow / 2, narrow, 0.5, 1.0)
-    boundary = moment = square = 0.0
-    left, i = -_REACH, 0
-    while left < _REACH:
-        while knots[i] / width <= left and i < knots.size - 1:
-            i += 1
-        right = knots[i] / width if knots[i] / width > left else _REACH
-        for mark in marks:
-            if left < mark * _REACH < right:
-                right = mark * _REACH
-        for j in range(_NODES.size):
-            u, weight = left + (right - left) * (1 + _NODES[j]) / 2, (right - left) * _WEIGHTS[j] / 2
-            F = modulation(address, constants, width * u, Q)
-            if F != 0:
-                share = weight * _density(u, r, s, lesson.teacher.flip) * F
-                moment, square = moment + share * u, square + share * F
-                boundary += weight * math.exp(-((u / s) ** 2) / 2) * F
-        left = right
-    for u in (-_REACH, _REACH):
-        if (
-            _density(u, r, s, lesson.teacher.flip) * modulation(address, constants, width * u, Q) ** 2
-            > 1e-9 * square
-        ):
-            return math.nan, math.nan, math.nan
-    return boundary / (s * _ROOT_2PI), moment, square

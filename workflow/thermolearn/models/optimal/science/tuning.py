@@ -12,10 +12,9 @@ from scipy.optimize import least_squares, minimize
 from scipy.stats import qmc
 
 from thermolearn.learning.algorithm import Algorithm
-from thermolearn.learning.compiled import compiled
 from thermolearn.learning.parameters import NU
 from thermolearn.learning.teacher import Teacher
-from thermolearn.models.online.theory.averages import QUADRATURE, Lesson, averages, lesson_of
+from thermolearn.models.online.theory.averages import Lesson, averages, lesson_of
 from thermolearn.models.online.theory.motion import velocity
 from thermolearn.models.optimal.parameters import Ranges
 from thermolearn.models.optimal.science.roots import roots
@@ -58,8 +57,7 @@ def parameters_for(
 
     @lru_cache(maxsize=4 * count)
     def lesson(own: tuple[tuple[str, float], ...]) -> Lesson:
-        # Without knots, F's kinks are sought in each average: far quicker than the full search, for one use.
-        return Lesson(QUADRATURE, *compiled(family.at(**dict(own))), np.zeros(0), teacher)
+        return lesson_of(family.at(**dict(own)), teacher, brief=True)
 
     def residuals(x: np.ndarray) -> np.ndarray:
         own = values(x[1:])

@@ -25,7 +25,7 @@ from thermolearn.learning.schedule import (
 )
 from thermolearn.learning.steps import DT, check_steps
 from thermolearn.models.single_weight.parameters import RATE, TIME, TRAJECTORIES, check_settles
-from thermolearn.models.single_weight.science.course import ROUNDING, follow
+from thermolearn.models.single_weight.science.course import at_rest, follow
 from thermolearn.models.single_weight.science.ensemble import ensemble
 from thermolearn.models.single_weight.science.equilibrium import equilibrium
 from thermolearn.models.single_weight.science.potential import Potential, potential
@@ -131,9 +131,7 @@ def _cell(
             elif schedule.settles_at:
                 times = np.union1d(t, [schedule.settles_at])
             else:
-                states[math.inf] = (
-                    equilibrium(well, final)._asdict() | dict.fromkeys(_RATES, 0.0) | {"status": "ok"}
-                )
+                states[math.inf] = _after_quench(well, final)
         if times.size:
             states |= _states(well, nu, schedule, times)
         rows = [states[time] for time in t]
@@ -142,8 +140,19 @@ def _cell(
     values["information"] = label_information(np.where(margin > 0.5, 1 - 2 * values["error"], margin))
     cost = values["weight_information"] + values["entropy_production"]  # ΔS + ΔQ, without their cancellation
     with np.errstate(divide="ignore", invalid="ignore"):
-        values["efficiency"] = np.where(np.abs(margin) < ROUNDING, 0.0, values["information"] / cost)
+        values["efficiency"] = values["information"] / cost
+    if not well.singular:
+        values["efficiency"][at_rest(well, nu, schedule, t)] = 0.0
     return values
+
+
+def _after_quench(well: Potential, nu: float) -> dict[str, Any]:
+    """It is unresolved if the cost underflows, or if the well is so deep that rounding blurs its shape."""
+    state = equilibrium(well, nu)
+    underflows = nu > 0 and well.values.any() and state.weight_information + state.entropy_production < 1e-290
+    blurred = np.min(well.edges**2 / 2 + nu * well.values) < -1e10
+    status = "unresolved" if underflows or blurred else "ok"
+    return state._asdict() | dict.fromkeys(_RATES, 0.0) | {"status": status}
 
 
 def _states(well: Potential, nu: float, schedule: Schedule, t: np.ndarray) -> dict[float, dict[str, Any]]:

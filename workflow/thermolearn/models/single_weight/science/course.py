@@ -1,5 +1,6 @@
 """The single weight at any time: choose a grid, refine it until the results stand still, and extrapolate."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from thermolearn.models.single_weight.science.potential import Potential, bisect
 
 AIM = 1e-5  # refinement stops once the results change by less than this share
 ACCEPTED = 1e-3  # a time at which they still change by more is unresolved
-ROUNDING = 1e-13
+_ROUNDING = 1e-12  # a smaller cost is lost in the rounding of the probabilities
 _WIDTH = 0.25
 _MAX_CELLS = 8000  # on one side of 0
 _MAX_REACH = 250.0
@@ -45,7 +46,19 @@ def follow(
         change, coarse = _change(before, values), fine
     # A probability far out in a tail falls exponentially with the error of the scheme: no power series.
     values["error"] = np.where(values["error"] > 1e-6, values["error"], coarse.values["error"])
-    return Course(values, change <= ACCEPTED, coarse)
+    cost = np.abs(values["weight_information"] + values["entropy_production"])
+    clear = (cost > _ROUNDING) | at_rest(potential, nu, schedule, t)
+    return Course(values, (change <= ACCEPTED) & clear, coarse)
+
+
+def at_rest(potential: Potential, nu: float, schedule: Schedule, t: np.ndarray) -> np.ndarray:
+    """The times up to which no learning force has acted."""
+    if not nu or not potential.values.any():
+        return np.full(t.size, True)
+    marks = np.union1d([0, *schedule.corners], t)
+    # Between two marks the schedule is zero either throughout or nowhere.
+    acts = [schedule(min((a + b) / 2, 2 * a + 1)) != 0 for a, b in itertools.pairwise(marks)]
+    return ~np.logical_or.accumulate([False, *acts])[np.searchsorted(marks, t)]
 
 
 def _change(before: dict[str, np.ndarray], after: dict[str, np.ndarray]) -> np.ndarray:
@@ -53,8 +66,8 @@ def _change(before: dict[str, np.ndarray], after: dict[str, np.ndarray]) -> np.n
     cost = np.abs(after["weight_information"] + after["entropy_production"])
     scales = {name: np.maximum(np.abs(after[name]), cost) + 1e-300 for name in _JUDGED}
     change = np.max([np.abs(after[name] - before[name]) / scales[name] for name in _JUDGED], axis=0)
-    at_rest = np.all([np.abs(after[name]) < ROUNDING for name in _JUDGED], axis=0)
-    return np.where(at_rest, 0, change)
+    negligible = np.all([np.abs(after[name]) < _ROUNDING for name in _JUDGED], axis=0)
+    return np.where(negligible, 0, change)
 
 
 def _coarse_edges(
@@ -62,8 +75,9 @@ def _coarse_edges(
 ) -> np.ndarray:
     """Even cells, with a face on each break of F, and narrower where the potential gets steep."""
     edges = np.append(np.arange(0, reach, _WIDTH), reach)
-    breaks = potential.breaks[(potential.breaks > 1e-4) & (potential.breaks < reach - _WIDTH)][:50]
-    breaks = breaks[np.diff(breaks, prepend=0) > 1e-4]
+    breaks = potential.breaks[potential.breaks < reach - _WIDTH / 4]
+    if potential.algorithm.function is not None:  # a search of values leaves clusters around each kink
+        breaks = breaks[np.diff(breaks, prepend=0) > 1e-4]
     if breaks.size:
         crowded = np.abs(edges[:, None] - breaks).min(axis=1) < _WIDTH / 4
         edges = np.union1d(edges[~crowded | (edges == 0)], breaks)

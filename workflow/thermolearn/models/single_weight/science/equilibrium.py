@@ -9,7 +9,6 @@ import numpy as np
 from thermolearn.learning.information import label_information
 from thermolearn.models.single_weight.science.potential import (
     DEPTH,
-    START,
     WEIGHTS,
     Potential,
     bisect,
@@ -75,23 +74,38 @@ def equilibrium(potential: Potential, nu: float) -> Equilibrium:
     above_floor = np.sum(mass * (V - floor))
     entropy_given_T = above_floor + log_Z - math.log(2 * math.pi * math.e) / 2
 
-    near = z < START
-    initial = np.exp(-(z[near] ** 2) / 2) * dz[near] / math.sqrt(2 * math.pi)
-    work = np.sum(initial * learning[:, near])
+    log_initial = np.log(dz) - z * z / 2 - math.log(2 * math.pi) / 2
+    work = np.exp(log_initial) @ learning.sum(axis=0)
+    heat = 0.5 + work - floor - above_floor  # eq. (20)
+    production = work - floor + log_Z - math.log(2 * math.pi) / 2  # D[p_0‖p_eq]
+    if production < 1e-3:  # the terms above, of order 1, have cancelled
+        heat, production = _weak_costs(z, log_initial, learning, work)
+        entropy_given_T = production - heat
     return Equilibrium(
         error=mass[1].sum(),
         margin=either @ evidence,
         weight_information=weight_information,
-        entropy_change=entropy_given_T + weight_information if nu else 0.0,
-        heat=0.5 + work - floor - above_floor if nu else 0.0,  # eq. (20)
-        entropy_production=_divergence(initial, work - learning[:, near], work - floor + log_Z),
+        entropy_change=entropy_given_T + weight_information,
+        heat=heat,
+        entropy_production=production,
     )
 
 
-def _divergence(initial: np.ndarray, x: np.ndarray, log_sum: float) -> float:
-    """D[p_0‖p_eq] = ln ⟨eˣ⟩_0 with ⟨x⟩_0 = 0, in a form that keeps its precision at small rates."""
-    direct = log_sum - math.log(2 * math.pi) / 2
-    if direct > 1e-4 or np.abs(x).max() > 1:
-        return direct
-    excess = np.where(np.abs(x) < 1e-5, x * x / 2 * (1 + x / 3), np.expm1(x) - x)
-    return math.log1p(np.sum(initial * excess))
+def _weak_costs(
+    z: np.ndarray, log_initial: np.ndarray, learning: np.ndarray, work: float
+) -> tuple[float, float]:
+    """A quench's heat and entropy production D, as sums whose terms are as small as the result.
+
+    With x = ⟨νU⟩_0 − νU, D = ln ⟨eˣ⟩_0 and p_eq = p_0·exp(x − D). The heat is ⟨V⟩_0 − ⟨V⟩_eq.
+    """
+    initial, x, bowl = np.exp(log_initial), work - learning, (z * z - 1) / 2
+
+    def curved(y: np.ndarray) -> np.ndarray:
+        """p_0·(eʸ − 1 − y)."""
+        small = np.clip(y, -0.01, 0.01)
+        series = sum(small**n / math.factorial(n) for n in range(2, 8))
+        return np.where(y == small, initial * series, np.exp(log_initial + y) - initial * (1 + y))
+
+    production = math.log1p(curved(x).sum())
+    first_order = (initial * bowl) @ learning.sum(axis=0)
+    return first_order + np.sum(initial * x * x + curved(x - production) * (x - bowl)), production

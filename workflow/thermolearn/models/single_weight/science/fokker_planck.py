@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.polynomial import polynomial
 from scipy.integrate import LSODA, DenseOutput
 from scipy.special import entr, exprel, logsumexp
@@ -24,6 +25,8 @@ _TOLERANCE = {"rtol": 1e-8, "atol": 1e-14}
 _EMPTY = 1e-13  # less probability than this in a cell is the time stepper's noise
 _LEAK = 1e-10  # more than this in an outermost cell means that the grid is too short
 _MAX_STEPS = 20_000
+# Before SciPy 1.16, LSODA wants a spare row below the three diagonals of the Jacobian.
+_BANDS = 4 if np.lib.NumpyVersion(scipy.__version__) < "1.16.0" else 3
 
 # ∫ν du over a time step is ν·_STIELTJES·u, for ν and u at these shares of the step.
 _SHARES = (1 - np.cos(np.linspace(0, np.pi, 5))) / 2
@@ -73,7 +76,7 @@ class Chain:
 
     def jacobian(self, nu: float) -> np.ndarray:
         right, left, _ = self.rates(nu)
-        bands = np.zeros((3, self.z.size))
+        bands = np.zeros((_BANDS, self.z.size))
         bands[0, 1:], bands[2, :-1] = left, right
         bands[1] = -bands[0] - bands[2]
         return bands

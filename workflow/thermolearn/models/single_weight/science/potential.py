@@ -1,7 +1,7 @@
 """The potential (19) of any algorithm.
 
 With one weight, σ_T·ξ = sgn T, so z = w·sgn T feels the force −z + ν·F(z, Q = z²). Its potential is
-V = z²/2 + ν·U(z), with U′ = −F and U(0) = 0. U is integrated on panels that close in on F's jumps and kinks.
+V = z²/2 + ν·U(z), with U′ = −F and U(0) = 0. U is integrated on panels that end on F's breaks.
 """
 
 from dataclasses import dataclass
@@ -11,9 +11,8 @@ from numpy.polynomial import legendre
 
 from thermolearn.learning.algorithm import Algorithm
 
-START = 12.0  # the initial Gaussian has no weight beyond this
 REACH = 2.0**20  # a potential must confine within this distance
-DEPTH = 60.0  # nor has a Boltzmann distribution any weight this far above its minimum
+DEPTH = 60.0  # a Boltzmann distribution has no weight this far above its minimum
 _MAX_PANELS = 20_000
 
 # Both rules are on [0, 1]. Lobatto's sees a jump near a panel's end; its ends are moved just inside,
@@ -50,7 +49,8 @@ def bisect(edges: np.ndarray, chosen: np.ndarray) -> np.ndarray:
 class Potential:
     """U at `edges`, which run from 0 as far as U is finite on both sides: U(z) in row 0, U(−z) in row 1.
 
-    `breaks` are the distances from 0 at which F jumps or kinks. A `singular` F has no finite integral.
+    `breaks` are the distances from 0 at which F may jump, kink or turn sharply. A `singular` F has no finite
+    integral, or more breaks than can be told apart.
     """
 
     algorithm: Algorithm
@@ -80,9 +80,30 @@ def potential(algorithm: Algorithm) -> Potential:
     return memo["_potential"]
 
 
+def _breaks(algorithm: Algorithm) -> tuple[np.ndarray, float]:
+    """The distances from 0 at which panels must end, and the distance up to which they are known."""
+    if algorithm.builtin:  # their only break is at 0, and Numba need not load
+        return np.zeros(0), REACH
+    from thermolearn.learning.breaks import Q_IS_Z_SQUARED, find_breaks
+    from thermolearn.learning.compiled import compiled, constants_of
+    from thermolearn.learning.knots import FINE_STOPS, find_knots
+
+    if algorithm.function is None:
+        z = find_breaks(constants_of(algorithm), Q_IS_Z_SQUARED, REACH)
+        reach = min(-z[0], z[-1])
+    else:  # where the fit ends early, as on a pole, the integral's own bisection judges
+        z, reach = find_knots(*compiled(algorithm), Q_IS_Z_SQUARED, FINE_STOPS[FINE_STOPS < REACH]), REACH
+    distances = np.unique(np.abs(z[1:-1]))
+    return distances[(np.diff(distances, prepend=0) > 1e-14 * distances) & (distances < reach)], reach
+
+
 def _integrate(algorithm: Algorithm) -> Potential:
     sides = np.array([1.0, -1.0])[:, None, None]
     edges = np.concatenate([np.arange(0, 16, 0.25), np.geomspace(16, REACH, 129)])
+    breaks, reach = _breaks(algorithm)
+    if reach < 16:
+        return Potential(algorithm, edges[:1], np.zeros((2, 1)), breaks, singular=True)
+    edges = np.union1d(edges[edges <= reach], breaks)
     while True:
         left, right, width = edges[:-1], edges[1:], np.diff(edges)
         F = modulation(algorithm, sides * points(left, right))
@@ -99,9 +120,7 @@ def _integrate(algorithm: Algorithm) -> Potential:
         edges = bisect(edges, rough)
     values = np.pad(values, ((0, 0), (1, 0)))
     width = np.diff(edges)
-    # Bisection ends on a jump or kink with a panel that is narrower than those around it.
-    narrowest = (width < 1e-3) & (width <= np.roll(width, 1)) & (width < np.roll(width, -1))
     # Where F diverges, the narrowest panels still carry a share of its integral.
     share = np.abs(np.diff(values, axis=1))[:, width < 1e-10].sum()
     singular = edges[-1] < 16 or share > 1e-4 * np.abs(values[:, edges <= 4]).max()
-    return Potential(algorithm, edges, values, edges[:-1][narrowest], bool(singular))
+    return Potential(algorithm, edges, values, breaks, bool(singular))

@@ -1,0 +1,95 @@
+"""A narrow feature of F is found by every model that takes a formula."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, special
+
+import thermolearn as tl
+from thermolearn.learning.breaks import find_breaks
+from thermolearn.learning.compiled import compiled
+from thermolearn.models.batch.science.dynamics import _line_integral
+from thermolearn.models.online.theory.averages import averages, lesson_of
+
+formula = tl.Algorithm.from_formula
+WINDOWS = ["c - w < z < c + w", "abs(z - c) < w", "(z - c)**2 < w*w", "abs(z - c * Q / q) < w"]
+
+
+def window(text, centre, half_width, Q=1.0):
+    return formula(text, c=centre, w=half_width, **({"q": Q} if "/ q" in text else {}))
+
+
+def test_the_steady_state_of_a_narrow_window():
+    state = tl.steady_state(formula("1.5 < z < 1.502"), 1, 1)
+    # To first order in the width, R = ν·√(2/π)·⟨F⟩ at Q = 1.
+    assert state.status == "steady"
+    assert float(state.R) == pytest.approx(0.002 * math.exp(-(1.501**2) / 2) / math.pi, rel=2e-3)
+
+
+@pytest.mark.parametrize("text", WINDOWS)
+def test_averages_of_windows_of_any_width_place_and_scale(text):
+    random = np.random.default_rng(1)
+    for _ in range(25):
+        Q, u, w = 10 ** random.uniform(-12, 12), random.uniform(-12, 12), 10 ** random.uniform(-8, 0)
+        m, _, c = averages(lesson_of(window(text, u * Q**0.5, w * Q**0.5, Q)), Q, 0.0, 1.0)
+        mass = special.ndtr(w - abs(u)) - special.ndtr(-w - abs(u))
+        np.testing.assert_allclose([m * math.sqrt(math.pi / 2), c], mass, rtol=3e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "centre", "area"),
+    [
+        ("z*z < Q/1e12", 0, 2e-6),
+        ("max(0, 1 - 1e7*abs(z - 2))", 2, 1e-7),
+        ("sqrt(max(0, 1 - 1e10*(z + 1)**2))", -1, math.pi / 2 * 1e-5),
+        ("exp(-1e12*(z - 1.5*sqrt(Q))**2)", 1.5, math.sqrt(math.pi) * 1e-6),
+        ("tanh(1e8*(z - 1)) - tanh(1e8*(z - 1.000001))", 1.0000005, 2e-6),
+    ],
+)
+def test_averages_of_other_narrow_shapes(text, centre, area):
+    m, _, _ = averages(lesson_of(formula(text)), 1.0, 0.0, 1.0)
+    assert m == pytest.approx(area * math.exp(-(centre**2) / 2) / math.pi, rel=1e-6, abs=0)
+
+
+def test_a_pole_between_the_probes_is_flagged():
+    pole = formula("1 / (z - 1.503)")
+    assert tl.steady_state(pole, 1, 1).status == "unconverged"
+    assert tl.single_weight(pole, 1).status == "singular"
+
+
+def error_of_window(a, b, nu):
+    """Below a window at 0 < a < b the weight is Gaussian, and above it heavier by exp(ν·(b − a))."""
+    inside = integrate.quad(lambda z: math.exp(nu * (z - a) - z * z / 2), a, b)[0] / math.sqrt(2 * math.pi)
+    return 0.5 / (special.ndtr(a) + inside + math.exp(nu * (b - a)) * special.ndtr(-b))
+
+
+@pytest.mark.parametrize("algorithm", [formula("0.3 < z < 0.32"), lambda z: 0.3 < z < 0.32])
+def test_a_single_weight_in_a_narrow_window(algorithm):
+    ends = tl.single_weight(algorithm, 50, [30, math.inf])
+    assert list(ends.status.values) == ["ok", "ok"]
+    np.testing.assert_allclose(ends.error, 0.303228, atol=2e-6)
+
+
+@pytest.mark.parametrize("text", [*WINDOWS[:3], "(z > 0) * (abs(sqrt(Q) - c) < w)"])
+def test_a_single_weight_in_windows_of_any_width(text):
+    random = np.random.default_rng(2)
+    for _ in range(6):
+        c, w, nu = random.uniform(0.2, 3), 10 ** random.uniform(-7, -1), 10 ** random.uniform(0, 2)
+        end = tl.single_weight(window(text, c, w), nu)
+        assert end.status == "ok"
+        assert float(0.5 - end.error) == pytest.approx(0.5 - error_of_window(c - w, c + w, nu), rel=1e-6)
+
+
+def test_a_thin_barrier_holds_a_single_weight_back():
+    """A wall at z = 1 of width 2e-5 and height 20 lets nothing through in unit time."""
+    wall = formula("1 + 2e6 * sign(z - 1) * (abs(z - 1) < 1e-5)")
+    state = tl.single_weight(wall, 1, 1)
+    assert state.status != "ok" or state.error > 1.1 * tl.single_weight("hebbian", 1, 1).error
+
+
+def test_a_batch_step_does_work_across_a_whole_window():
+    address, constants = compiled(formula("0.3 < z < 0.3001"))
+    breaks = find_breaks(constants, 1.0, 10.0)
+    for a, b, work in [(0.2, 0.45, 1e-4), (0.45, -0.2, -1e-4), (0.31, 0.5, 0)]:
+        assert _line_integral(address, constants, breaks, a, b, 1.0) == pytest.approx(work, rel=1e-9)
