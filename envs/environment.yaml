@@ -16,6 +16,5 @@ dependencies:
   - pydantic >=2.11
   - pyyaml >=6
   - scipy >=1.15
-  - seaborn-base >=0.13
   - tqdm >=4.66
   - xarray >=2025.1

@@ -51,7 +51,10 @@ def panels(figure, ylabel="", title=""):
     """The panels and insets whose vertical label and title hold these words."""
     axes = [one for ax in figure.axes for one in (ax, *ax.child_axes) if one.get_label() != "<colorbar>"]
     found = [
-        ax for ax in axes if ylabel in ax.get_ylabel() and title in f"{ax.get_title('left')} {ax.get_title()}"
+        ax
+        for ax in axes
+        if ylabel in _one_line(ax.get_ylabel())
+        and title in _one_line(f"{ax.get_title('left')} {ax.get_title()}")
     ]
     assert found, f"no panel with {ylabel!r} and {title!r} among {[ax.get_ylabel() for ax in axes]}"
     return found
@@ -130,4 +133,8 @@ def colour_of(figure, words):
 
 def words(figure):
     """All the text on a figure."""
-    return "\n".join(text.get_text() for text in figure.findobj(Text) if text.get_visible())
+    return " | ".join(_one_line(text.get_text()) for text in figure.findobj(Text) if text.get_visible())
+
+
+def _one_line(text):
+    return text.replace("\n", " ")

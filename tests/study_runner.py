@@ -33,7 +33,9 @@ def tables_of(study):
 
 def figures_of(study, tables):
     return {
-        figure.name: load(figure.function)(*(tables[name] for name in figure.tables), **figure.options)
+        figure.name: load(figure.function)(
+            *(tables[name] for name in figure.tables), style=study.figure_style, **figure.options
+        )
         for figure in study.chosen_figures
     }
 

@@ -5,8 +5,7 @@ import pytest
 
 from study_runner import figures_of
 from thermolearn.pipeline import config, config_file
-from thermolearn.plotting.style import save
-from thermolearn.study.view import spaced
+from thermolearn.plotting.view import spaced
 from workflow_runner import ROOT, Project
 
 FOLDER = ROOT / "config/examples"
@@ -56,10 +55,9 @@ def test_the_examples_run_with_their_figures(tmp_path):
     for name, study in config.check({"studies": studies}).studies.items():
         tables = {table.name: project.table(name, table.name) for table in study.tables}
         for figure, expected in figures_of(study, tables).items():
-            save(expected, tmp_path / "expected")
-            for suffix in ("png", "pdf"):
+            for suffix, content in expected.rendered(["png", "pdf"]).items():
                 stored = (project.results / name / f"figures/{figure}.{suffix}").read_bytes()
-                assert stored == (tmp_path / f"expected.{suffix}").read_bytes(), f"{name}/{figure}.{suffix}"
+                assert stored == content, f"{name}/{figure}.{suffix}"
         if (runs := tables.get("ensemble")) is not None and "error_theory" in runs:
             # Six runs give a rough standard error, so it is pooled over the study.
             misses = runs.error - runs.error_theory

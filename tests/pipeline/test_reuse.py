@@ -125,7 +125,7 @@ def test_edits_to_the_code(tmp_path):
     assert project.run() == {}
     assert "Nothing to be done" in project.output
 
-    project.edit("plotting/style.py", '"lines.linewidth": 1.5', '"lines.linewidth": 3')
+    project.edit("plotting/sheet.py", '"lines.linewidth": 1.2', '"lines.linewidth": 3')
     picture = (project.results / "a/figures/final_error.png").read_bytes()
     assert project.run() == {}
     assert project.rules_run() == {"request", "figures_a", "claims_and_report", "all"}

@@ -9,7 +9,7 @@ for request in studies.to_draw:
             request=request.path,
             tables=studies.tables_drawn(request),
         output:
-            pdf=request.files(".pdf"),
+            vector=request.files((".pdf", ".svg")),
             png=studies.captioned_pictures(request),
         log:
             this_run.layout.log(studies.rule_name("figures", request)),

@@ -22,12 +22,12 @@ _HOMES = {
     "mean_force": "models.batch.science.force",
     "single_weight": "models.single_weight.science.calls",
 }
-__all__ = [*_HOMES, "duality"]
+__all__ = [*_HOMES, "duality", "plot"]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "duality":
-        return import_module(f"{__name__}.duality")
+    if name in ("duality", "plot"):
+        return import_module(f"{__name__}.{name}")
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

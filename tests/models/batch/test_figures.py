@@ -27,7 +27,9 @@ def test_means_with_their_errors_and_the_closed_form(study, name, x, cut):
             points = curve(panels(figures[name], label), row[x], row[y], row[f"{y}_se"])
             assert points.colour == colour_of(figures[name], title)
     for y, label in PANELS.items():
-        curve(panels(figures[name], label), row[x], row[f"hebbian_{y}"])
+        fine = tables[f"closed_form_by_{x}"][f"hebbian_{y}"].sel(cut).squeeze()
+        assert curve(panels(figures[name], label), fine[x], fine).x.size >= 60
+        np.testing.assert_allclose(fine.sel({x: row[x]}), row[f"hebbian_{y}"], 1e-14)
 
 
 def test_time_steps_are_relative_to_the_shortest(study):
@@ -49,9 +51,9 @@ def test_many_axes():
     axes = {"k": [1, 2], "alpha": 1, "dt": [0.05, 0.1], "t": {"from": 0, "to": 1, "points": 30}}
     tables, figures = drawn(SMALL | {"algorithms": ["hebbian", MARGIN]} | axes)
     assert list(figures) == ["course", "time_step"]
-    row = tables["summary"].sel(algorithm="hebbian", k=2, dt=0.1, kappa=0.5).squeeze()
+    row = tables["summary"].sel(algorithm="hebbian", k=1, dt=0.05, kappa=0).squeeze()
     curve(panels(figures["course"], "heat"), row.t, row.heat)
-    assert "$k$ = 2" in words(figures["course"])
+    assert "$k$ = 1 (1 of 2 values)" in words(figures["course"])
     figures["time_step"].draw_without_rendering()
 
 

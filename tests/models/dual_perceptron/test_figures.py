@@ -37,11 +37,13 @@ def test_diagrams():
 @pytest.mark.parametrize("p", [[3], [3, 5]])
 def test_counts(p):
     tables, figures = drawn({"kind": "domains", "n": 2, "p": p})
-    table, axes = tables["counts"].sel(n=2), panels(figures["counts"])
+    table = tables["counts"].sel(n=2)
     for threshold in table.threshold.values:
+        axes = panels(figures["counts"], title=threshold)
         for entries in table.entries.values:
             row = table.sel(threshold=threshold, entries=entries)
             curve(axes, p, row.general_position)
+            curve(axes, p, row.equation_5)
             curve(axes, p, row.enumerated, (row.enumerated_max - row.enumerated_min) / 2)
 
 
@@ -109,8 +111,9 @@ def test_ensembles(exponent):
 @shapes
 def test_resources(shape):
     tables, figures = drawn({"kind": "resources", **shape, "bits": [1, 2], "bias": [0, 0.5]})
-    table, axes = tables["resources"].sel(n=4), panels(figures["bounds"])
+    table = tables["resources"].sel(n=4)
     for bits in (1, 2):
+        axes = panels(figures["bounds"], title=f"$K$ = {bits}")
         plain, biased = table.sel(bits=bits, bias=0), table.sel(bits=bits, bias=0.5)
         for row, name in ((plain, "capacity_k"), (plain, "information"), (biased, "information")):
             measured(axes, row, name)

@@ -59,7 +59,9 @@ def test_the_map_has_each_cell_in_its_place_on_one_scale(plane):
         assert norm.vmin <= table.efficiency.where(table.status != "runaway").min()
         assert norm.vmax == table.efficiency.max()
     cut = table.sel(algorithm="adatron", k=1)
-    curve(panels(figures["efficiency_map"], "efficiency"), cut.nu, cut.efficiency)
+    curve(
+        panels(figures["efficiency_map"], "efficiency"), cut.nu, cut.efficiency.where(cut.status != "runaway")
+    )
     assert "run away" in words(figures["efficiency_map"]) and "closure fails" in words(
         figures["efficiency_map"]
     )

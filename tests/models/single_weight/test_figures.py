@@ -18,8 +18,7 @@ def test_efficiency_and_error_with_flagged_cells():
         curve(panels(figure, "error"), row.nu, row.error)
     row = table.sel(algorithm="hebbian")
     assert curve(panels(figure, "efficiency"), row.nu, row.efficiency).colour == colour_of(figure, "Hebbian")
-    (flag,) = set(table.status.values.flat) - {"ok"}
-    assert flag.replace("_", " ") in words(figure).replace("_", " ")
+    assert set(table.status.values.flat) == {"ok", "unconfined"} and "weight is not confined" in words(figure)
 
 
 def test_one_cell():

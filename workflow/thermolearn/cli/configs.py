@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thermolearn.cli import OWN_CONFIG
 from thermolearn.core.errors import InputError, shown
-from thermolearn.pipeline import config
+from thermolearn.pipeline import config, environment
 
 
 def files_or_own(files: Sequence[Path]) -> list[Path]:
@@ -30,4 +30,5 @@ def load(files: Sequence[Path], entries: Sequence[str]) -> config.Config:
                 f"--config {shown(' '.join(entries))} cannot be read. Write KEY=VALUE with a top-level key, "
                 "as in seed=2 or 'studies={my_study: {k: 2}}'."
             ) from None
-    return config.load(files, overrides)
+    with environment.plain_matplotlib():
+        return config.load(files, overrides)

@@ -6,7 +6,7 @@ The library and the config check their input through the same records.
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,6 +17,8 @@ from thermolearn.core.errors import InputError, shown, suggestion
 MAX_POINTS = 100_000
 MAX_CELLS = 5_000_000
 MAX_VALUES = 50_000_000
+# The coordinate that marks cells which repeat others, because an algorithm lacks another's parameter.
+COPY = "is_copy"
 
 
 def rounded(value: float) -> float:
@@ -57,11 +59,15 @@ class Axis:
 
     `values` runs over the product of `coords` in C order. There is one dimension as a rule, and
     more for algorithms whose own parameters vary. A `scalar` axis drops its first dimension.
+    `attrs` add to those of each dimension's coordinate. `own` names, for each label of the first
+    dimension, the further ones on which its values depend.
     """
 
     values: tuple[Any, ...]
     coords: Mapping[str, tuple[Any, ...]]
     scalar: bool = False
+    attrs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    own: Mapping[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

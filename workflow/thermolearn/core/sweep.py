@@ -1,6 +1,7 @@
 """Evaluate one cell's function over a grid of parameters, into a labelled dataset."""
 
 import itertools
+import json
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ import xarray as xr
 from tqdm import tqdm
 
 from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import Axis, Count, Parameter, check_size
+from thermolearn.core.parameter import COPY, Axis, Count, Parameter, check_size
 
 THREADS = Count("THERMOLEARN_THREADS", "threads of a library call", low=1, high=4096)
 
@@ -44,12 +45,14 @@ def sweep(
     *,
     along: tuple[Parameter, Any] | None = None,
     threads: int = 1,
+    once: bool = False,
 ) -> xr.Dataset:
     """Call `cell(**values)` at each point of the grid; sequences become dimensions.
 
     All input is checked first. A scalar becomes a scalar coordinate, unless it is the parameter's
     default. The parameter `along` (time, as a rule) reaches the cell whole, as a sorted array of
-    distinct values, and a result that is a vector without `dims` of its own lies along it.
+    distinct values, and a result that is a vector without `dims` of its own lies along it. With
+    `once`, a point that recurs in the grid is evaluated once.
     """
     axes = {parameter: parameter.axis(value) for parameter, value in given.items()}
     names = [parameter.name for parameter in axes]
@@ -63,8 +66,12 @@ def sweep(
     def evaluate(values: tuple[Any, ...]) -> Mapping[str, Any]:
         return cell(**dict(zip(names, values, strict=True)), **whole)
 
-    points = itertools.product(*(axis.values for axis in axes.values()))
-    columns = _collect(_map(evaluate, points, threads), math.prod(lengths))
+    values = [list(dict.fromkeys(axis.values) if once else axis.values) for axis in axes.values()]
+    count = math.prod(map(len, values))
+    columns = _collect(_map(evaluate, itertools.product(*values), threads), count)
+    if count < math.prod(lengths):
+        cells = _among(values, [axis.values for axis in axes.values()])
+        columns = {name: column[cells] for name, column in columns.items()}
     outer = {dim: len(labels) for axis in axes.values() for dim, labels in axis.coords.items()}
     data = {}
     for name, column in columns.items():
@@ -83,10 +90,38 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
             if dim in dataset.data_vars:
                 raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
             own = {"long_name": f"parameter {dim} of the {parameter.long_name}", "units": "1"}
-            dataset.coords[dim] = (dim, list(labels), parameter.attrs if dim == parameter.name else own)
+            attrs = parameter.attrs if dim == parameter.name else own | {"short_name": dim}
+            dataset.coords[dim] = (dim, list(labels), {**attrs, **axis.attrs.get(dim, {})})
+        if (copies := _copies(axis)).any():
+            if COPY in dataset.variables:
+                raise InputError(f"parameter {COPY!r} has the name of an output. Rename it.")
+            described = Variable(f"whether the cell repeats another: its {parameter.name} lacks a parameter")
+            dataset.coords[COPY] = (
+                tuple(axis.coords),
+                copies,
+                described.attrs | {"own": json.dumps(axis.own)},
+            )
         if axis.scalar:
             dataset = dataset.squeeze(parameter.name, drop=axis.values[0] == parameter.default)
     return dataset
+
+
+def _copies(axis: Axis) -> np.ndarray:
+    """Along a dimension on which a value does not depend, all but the first are copies."""
+    first, *further = axis.coords
+    copies = np.zeros([len(labels) for labels in axis.coords.values()], bool)
+    for row, label in zip(copies, axis.coords[first], strict=True) if further else ():
+        for dim, places in zip(further, np.indices(row.shape), strict=True):
+            if dim not in axis.own.get(label, further):
+                row |= places > 0
+    return copies
+
+
+def _among(distinct: Sequence[Sequence[Any]], given: Sequence[Sequence[Any]]) -> np.ndarray:
+    """For each point of the given grid, its number in the grid of distinct values."""
+    places = [{value: i for i, value in enumerate(values)} for values in distinct]
+    indices = [[place[value] for value in values] for place, values in zip(places, given, strict=True)]
+    return np.ravel_multi_index(np.ix_(*indices), [len(values) for values in distinct]).ravel()
 
 
 def _map(function: Callable[[Any], Any], points: Iterable[Any], threads: int) -> Iterator[Any]:

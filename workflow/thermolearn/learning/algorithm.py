@@ -3,7 +3,9 @@
 import ast
 import inspect
 import itertools
+import json
 import keyword
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -22,6 +24,7 @@ from thermolearn.learning import formula as formulas
 NAMED = {"hebbian": "1", "perceptron": "z < 0", "adatron": "max(-z, 0)"}
 _ALIASES = {"hebb": "hebbian"}
 _KEY_PREFIX = "F = "
+LOOKS = ("label", "colour", "parameter_labels")
 
 # A formula's parameter can become a dimension, so it may not share a name with one, or with an output.
 # The list is closed: a name added to it would break the formulas that use that name.
@@ -46,11 +49,26 @@ class Algorithm:
     builtin: str | None = field(default=None, repr=False)
     # A function may read globals that change, so no two algorithms made from one share a cache.
     token: UUID | None = field(default=None, repr=False)
+    # How figures show it. These change no result.
+    label: str | None = field(default=None, repr=False, compare=False)
+    colour: str | None = field(default=None, repr=False, compare=False)
+    parameter_labels: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def from_formula(cls, /, formula: str, name: str | None = None, **parameters: Numbers) -> "Algorithm":
-        """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension."""
+    def from_formula(
+        cls, /, formula: str, name: str | None = None, **parameters: Numbers | str | Mapping[str, str]
+    ) -> "Algorithm":
+        """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension.
+
+        `label`, `colour` and `parameter_labels` are those of `shown_as`, unless the formula has a
+        parameter of that name.
+        """
         text = formulas.tidy(formula)
+        looks: dict[str, Any] = {
+            key: parameters.pop(key)
+            for key in LOOKS
+            if key in parameters and key not in re.findall(r"\w+", text)
+        }
         checked = tuple((key, _values(key, value)) for key, value in parameters.items())
         used = formulas.names_in(formulas.parse(text, parameters))
         if unused := [key for key in parameters if key not in used]:
@@ -58,7 +76,7 @@ class Algorithm:
         algorithm = cls(_label(text if name is None else name), text, checked)
         for variant in _variants(algorithm, algorithm.dimensions):
             formulas.check_finite(text, variant.tree)
-        return algorithm
+        return algorithm.shown_as(**looks)
 
     @classmethod
     def from_function(cls, function: Callable[..., float], name: str | None = None) -> "Algorithm":
@@ -77,6 +95,24 @@ class Algorithm:
         if bad.size:
             raise InputError(f"function {label!r} is not finite at z = {bad[0]:g}. F must be, for every z.")
         return algorithm
+
+    def shown_as(
+        self,
+        label: str | None = None,
+        colour: str | None = None,
+        parameter_labels: Mapping[str, str] | None = None,
+    ) -> "Algorithm":
+        """The same algorithm with a label and a colour for figures. Labels may hold mathtext between $."""
+        labels, own = {} if parameter_labels is None else parameter_labels, dict(self.parameters)
+        if not isinstance(labels, Mapping) or not set(labels) <= set(own):
+            raise InputError(
+                f"parameter_labels = {shown(labels)} cannot be used. Give a label by name for some of the "
+                f"formula's parameters: {', '.join(own) or 'it has none'}."
+            )
+        for key, text in {"label": label, "colour": colour, **labels}.items():
+            if text is not None and not isinstance(text, str):
+                raise InputError(f"{key} = {shown(text)} is not text. Put it in quotes.")
+        return replace(self, label=label, colour=colour, parameter_labels=dict(labels))
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the definition is pickled: compiled code belongs to one process."""
@@ -193,7 +229,20 @@ class AlgorithmParameter(Parameter):
                     raise InputError(f"parameter {name!r} has two lists of values. Use one, or rename one.")
         variants = tuple(variant for one in algorithms for variant in _variants(one, dimensions))
         names = tuple(algorithm.name for algorithm in algorithms)
-        return Axis(variants, {self.name: names, **dimensions}, scalar=not is_sequence(given))
+        own = {algorithm.name: list(algorithm.dimensions) for algorithm in algorithms}
+        return Axis(
+            variants, {self.name: names, **dimensions}, not is_sequence(given), _looks(algorithms), own
+        )
+
+
+def _looks(algorithms: list[Algorithm]) -> dict[str, dict[str, str]]:
+    """Labels and colours as attributes of the coordinates, so that any table can be drawn by itself."""
+    given = {
+        "labels": {one.name: one.label for one in algorithms if one.label is not None},
+        "colours": {one.name: one.colour for one in algorithms if one.colour is not None},
+    }
+    attrs = {name: {"label": text} for one in algorithms for name, text in one.parameter_labels.items()}
+    return attrs | {"algorithm": {key: json.dumps(by_name) for key, by_name in given.items() if by_name}}
 
 
 ALGORITHM = AlgorithmParameter("algorithm", "learning algorithm")

@@ -14,9 +14,11 @@ from thermolearn.models import DEFAULT_KIND
 from thermolearn.pipeline import config_file
 from thermolearn.pipeline.layout import RESERVED_NAMES, workflow_folder
 from thermolearn.pipeline.registry import kinds
+from thermolearn.plotting.style import Style
 from thermolearn.study.fields import Checked, check_name, one
 from thermolearn.study.records import Table
 from thermolearn.study.study import Section, Study
+from thermolearn.study.view import StyleKeys
 
 MAX_STUDIES = 200
 S = TypeVar("S", bound=Section)
@@ -52,6 +54,7 @@ class Top(Section):
         "results", description="The output folder, relative to where the run starts."
     )
     seed: Annotated[int, one(SEED)] = Field(1, description="The seed of every random number.")
+    style: StyleKeys | None = Field(None, description="The look of all figures. A change computes nothing.")
     studies: dict[str, Any] = Field(description="The studies by name. Each gets a folder of that name.")
 
 
@@ -85,7 +88,8 @@ def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
     top = _validated(Top, written, "config", {})
     if not 0 < len(top.studies) <= MAX_STUDIES:
         raise InputError(f"config: studies has {len(top.studies)} entries. Give 1 to {MAX_STUDIES}.")
-    context = {"folders": [*reversed(folders), Path.cwd()], "seed": top.seed}
+    style = Style().updated(top.style.given if top.style else {})
+    context = {"folders": [*reversed(folders), Path.cwd()], "seed": top.seed, "style": style}
     taken = {name.casefold(): f"the pipeline's own {name!r}" for name in RESERVED_NAMES}
     studies = {}
     for name, keys in top.studies.items():

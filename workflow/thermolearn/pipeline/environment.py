@@ -9,7 +9,8 @@ import re
 import shlex
 import sys
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from thermolearn.core.cache import cache_folder, can_write, user_cache
@@ -40,6 +41,7 @@ _KEPT = {
 }
 # Where Snakemake's own interpreter finds its libraries.
 _SEARCH_PATHS = {"PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE", "PYTHONNOUSERSITE"}
+_PLAIN_MATPLOTLIB = {"MATPLOTLIBRC": os.devnull, "MPLBACKEND": "agg"}
 # Relative to the working directory, which all nodes can write.
 _SPARE_CACHE = Path(".snakemake/cache")
 
@@ -53,6 +55,19 @@ def use_spare_cache_if_needed() -> None:
     """Snakemake does not start without a cache folder, and a home folder may be read-only."""
     if not all(can_write(user_cache() / program) for program in ("snakemake", "thermolearn")):
         os.environ["XDG_CACHE_HOME"] = str(_SPARE_CACHE.absolute())
+
+
+@contextmanager
+def plain_matplotlib() -> Iterator[None]:
+    """For checking a config's style. A backend that is not installed would stop Matplotlib's import."""
+    before = {name: os.environ[name] for name in _PLAIN_MATPLOTLIB if name in os.environ}
+    os.environ |= _PLAIN_MATPLOTLIB
+    try:
+        yield
+    finally:
+        for name in _PLAIN_MATPLOTLIB:
+            del os.environ[name]
+        os.environ |= before
 
 
 def prepare(conda: bool) -> None:
@@ -78,8 +93,7 @@ def changes_for_jobs(inherited: Mapping[str, str], conda: bool) -> dict[str, str
     changes |= {
         "NUMBA_CACHE_DIR": str(cache),
         "MPLCONFIGDIR": str(cache / "matplotlib"),
-        "MATPLOTLIBRC": os.devnull,
-        "MPLBACKEND": "agg",
+        **_PLAIN_MATPLOTLIB,
     }
     if conda:
         changes["PYTHONNOUSERSITE"] = "1"

@@ -41,7 +41,9 @@ def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> Non
 
 def gather(table: Mapping[str, Any], shards: Sequence[Path]) -> xr.Dataset:
     axes = {
-        Parameter(**axis["parameter"]): Axis(tuple(axis["values"]), dict(axis["coords"]), axis["scalar"])
+        Parameter(**axis["parameter"]): Axis(
+            tuple(axis["values"]), dict(axis["coords"]), axis["scalar"], axis["attrs"], axis["own"]
+        )
         for axis in table["axes"]
     }
     places = {p.name: positions(axis.values) for p, axis in axes.items()}

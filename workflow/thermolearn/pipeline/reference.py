@@ -22,7 +22,7 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section, Study
 
 _MARK = "<!-- The rest is written by `python -m thermolearn.pipeline.reference`. -->\n"
-_PLAIN = {str: "text", bool: "true or false"}
+_PLAIN = {str: "text", str | None: "text", bool: "true or false"}
 
 
 class _WithoutDefaults(GenerateJsonSchema):
@@ -67,13 +67,13 @@ def _rows(model: type[Section], skip: Any = (), prefix: str = "") -> Iterator[st
             continue
         checked = next((note for note in field.metadata if isinstance(note, Checked)), None)
         section, annotation = _section(field), field.annotation
-        takes = checked.wording if checked else "the keys below" if section else _PLAIN.get(annotation, "")  # type: ignore[arg-type]
+        takes = checked.wording if checked else "its own keys" if section else _PLAIN.get(annotation, "")  # type: ignore[arg-type]
         unset = field.default in (None, "", (), {})
         default = "required" if field.is_required() else "" if unset else value_in_words(field.default)
         meaning = field.description or (checked.meaning if checked else "")
         cells = (f"`{prefix}{name}`", meaning, takes, DEFAULT_KIND if name == "kind" else default)
         yield f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |"
-        if section:
+        if section and not (name == "style" and model is Study):
             yield from _rows(section, prefix=f"{prefix}{name}.")
 
 

@@ -41,7 +41,7 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
             fingerprints[f"{own}.nc"] = dataset.code_fingerprint
             flagged += [(name, f"{own}.nc", flag) for flag in flags(dataset)]
         for figure in study["figures"]:
-            png = (folder / name / "figures" / f"{figure['name']}.png").read_bytes()
+            png = (folder / name / figure["picture"]).read_bytes()
             width = round(int.from_bytes(png[16:20]) / _PIXELS_PER_CSS_PIXEL)
             maps = {}
             if interactive := figure["interactive"]:

@@ -16,10 +16,11 @@ from thermolearn.pipeline.captions import parameters
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.layout import REPORT_TEMPLATE, Layout
 from thermolearn.pipeline.registry import claim_modules
-from thermolearn.study.records import Derived, Table, code_of
+from thermolearn.study.records import Derived, Figure, Table, code_of
 from thermolearn.study.study import Study
 
 MAX_CSV_ROWS = 200_000
+_DRAW = "thermolearn.pipeline.draw:run"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,8 @@ def _table(table: Table | Derived) -> dict[str, Any]:
                 "values": axis.values,
                 "coords": list(axis.coords.items()),
                 "scalar": axis.scalar,
+                "attrs": axis.attrs,
+                "own": axis.own,
             }
             for p, axis in table.grid.items()
         ],
@@ -104,14 +107,25 @@ def gather_request(layout: Layout, name: str, study: Study) -> Request:
     return Request(layout, name, "thermolearn.pipeline.gather:run", {"tables": tables}, tuple(outputs))
 
 
+def picture(study: Study, figure: Figure) -> str:
+    """The PNG file that reports show. It is hidden if the style asks for none."""
+    return f"{'figures' if 'png' in study.figure_style.formats else '.previews'}/{figure.name}.png"
+
+
 def figure_request(layout: Layout, name: str, study: Study) -> Request:
-    figures = [
-        asdict(figure) | {"caption": "", "code": code_of(figure.function)} for figure in study.chosen_figures
-    ]
-    outputs = tuple(
-        f"figures/{one.name}.{suffix}" for one in study.chosen_figures for suffix in ("png", "pdf")
-    )
-    return Request(layout, name, "thermolearn.pipeline.draw:run", {"figures": figures}, outputs)
+    style = study.figure_style
+    figures: list[dict[str, Any]] = []
+    for figure in study.chosen_figures:
+        files = {suffix: f"figures/{figure.name}.{suffix}" for suffix in style.formats}
+        job = {
+            "caption": "",
+            "code": code_of(figure.function),
+            "files": files | {"png": picture(study, figure)},
+        }
+        figures.append(asdict(figure) | job)
+    outputs = tuple(file for figure in figures for file in figure["files"].values())
+    content = {"figures": figures, "style": asdict(style), "code": code_of(_DRAW)}
+    return Request(layout, name, _DRAW, content, outputs)
 
 
 def _reported(name: str, study: Study) -> dict[str, Any]:
@@ -120,6 +134,8 @@ def _reported(name: str, study: Study) -> dict[str, Any]:
         {
             "name": figure.name,
             "caption": figure.caption,
+            "picture": picture(study, figure),
+            "formats": study.figure_style.formats,
             "reproduces": study.reproduces.get(figure.name, ""),
             "numbers": [f"{table}.{'csv' if table in csv else 'nc'}" for table in figure.tables],
             "interactive": figure.interactive

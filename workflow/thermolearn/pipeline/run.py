@@ -44,7 +44,7 @@ def _read_config(host: Host, config: dict[str, Any]) -> configs.Config:
 class Run:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self.host = Host(workflow)
-        with _without_traceback():
+        with _without_traceback(), environment.plain_matplotlib():
             self.config = _read_config(self.host, config)
         self.layout = Layout(Path(self.config.results))
         self.host.quote_config()

@@ -1,5 +1,6 @@
 """The words on figures and in captions. A parameter's come from its declaration, through `attrs`."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -15,6 +16,14 @@ QUANTITIES = {
     "efficiency": r"efficiency $\tilde\eta$",
     "tracking_efficiency": "tracking efficiency",
 }
+_STATUSES = {
+    "coarse": "time step too long",
+    "runaway": "weights run away",
+    "singular": "force is singular",
+    "unconfined": "weight is not confined",
+    "unresolved": "value is not resolved",
+}
+_ALGORITHMS = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
 _ACCENTS = {"tilde": "\N{COMBINING TILDE}", "hat": "\N{COMBINING CIRCUMFLEX ACCENT}"}
 
 
@@ -28,19 +37,33 @@ class Named(Protocol):
 
 
 def literal(words: object) -> str:
-    """A user's words as they are: no mathtext, and not hidden from a legend by a first underscore."""
-    escaped = str(words).replace("$", r"\$")
-    return f" {escaped}" if escaped.startswith("_") else escaped
+    """A user's words as they are, and not as mathtext."""
+    return str(words).replace("$", r"\$")
 
 
 def label(named: Named) -> str:
     """Name and symbol, as on an axis."""
+    if given := named.attrs.get("label"):
+        return given
     name = named.attrs.get("short_name") or literal(named.attrs.get("long_name", named.name))
     return f"{name} {named.attrs.get('symbol', '')}".strip()
 
 
 def symbol(named: Named) -> str:
+    """Of a label that a user gave, such as "margin $b$", the mathematics at its end."""
+    if given := named.attrs.get("label"):
+        return last[0] if (last := re.search(r"\$[^$]+\$$", given)) else given
     return named.attrs.get("symbol") or literal(named.name)
+
+
+def algorithm_labels(algorithms: Any) -> dict[str, str]:
+    """By name, for a table's coordinate `algorithm`."""
+    given = _ALGORITHMS | json.loads(algorithms.attrs.get("labels", "{}"))
+    return {str(name): given.get(name) or literal(name) for name in algorithms.values.flat}
+
+
+def status(word: str) -> str:
+    return _STATUSES.get(word, word.replace("_", " "))
 
 
 def number(value: Any) -> str:

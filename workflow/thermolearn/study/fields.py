@@ -10,7 +10,8 @@ from pydantic_core import core_schema
 
 from thermolearn.core.errors import InputError, shown, suggestion
 from thermolearn.core.parameter import MAX_POINTS, Choice, Count, Parameter
-from thermolearn.learning.algorithm import ALGORITHM, NAMED, Algorithm, resolve
+from thermolearn.learning.algorithm import ALGORITHM, LOOKS, NAMED, Algorithm, resolve
+from thermolearn.plotting.style import check_colour, check_label
 
 POINTS = Count("points", "number of points", low=1, high=MAX_POINTS)
 SCALE = Choice("scale", "spacing of the points", choices=("linear", "log"))
@@ -143,7 +144,26 @@ def read_algorithm(given: Any) -> Algorithm:
         if isinstance(given, str) and "=" in given:
             raise InputError(f"algorithm = {shown(given)} is no name. Write {{name: mine, formula: ...}}.")
         return resolve(given)
-    check_keys(given, ("name", "formula"), ("parameters",))
+    algorithm = _read_formula(given) if {"formula", "parameters"} & set(given) else _read_builtin(given)
+    algorithm = algorithm.shown_as(**{key: given[key] for key in LOOKS if key in given})
+    for label in (algorithm.label, *algorithm.parameter_labels.values()):
+        if label is not None:
+            check_label(label)
+    if "colour" in given:  # an unquoted #d62728 is a comment, and leaves no value
+        check_colour(algorithm.colour)
+    return algorithm
+
+
+def _read_builtin(given: Mapping[str, Any]) -> Algorithm:
+    check_keys(given, ("name",), ("formula", "parameters", *LOOKS))
+    try:
+        return resolve(given["name"])
+    except InputError:
+        raise InputError("the key 'formula' is missing. Give name, formula.") from None
+
+
+def _read_formula(given: Mapping[str, Any]) -> Algorithm:
+    check_keys(given, ("name", "formula"), ("parameters", *LOOKS))
     name, parameters = check_name("the algorithm's name", given["name"]), given.get("parameters", {})
     if name[0] in "=+-@":
         raise InputError(f"the algorithm's name {name!r} would be a formula in a spreadsheet. Rename it.")
@@ -170,8 +190,11 @@ _FORMULA = {
         "name": _NUMBER,
         "formula": _NUMBER,
         "parameters": {"type": "object", "additionalProperties": _AXIS},
+        "label": {"type": "string"},
+        "colour": {"type": "string"},
+        "parameter_labels": {"type": "object", "additionalProperties": {"type": "string"}},
     },
-    "required": ["name", "formula"],
+    "required": ["name"],
     "additionalProperties": False,
 }
 _ALGORITHM = {"anyOf": [{"type": "string"}, _FORMULA]}
@@ -179,7 +202,7 @@ Algorithms = Annotated[
     tuple[Algorithm, ...],
     Checked(
         _read_algorithms,
-        "names, or {name, formula, parameters}",
+        "names, or {name, formula, parameters, label, colour, parameter_labels}",
         {"anyOf": [_ALGORITHM, {"type": "array", "items": _ALGORITHM, "minItems": 1}]},
         "The learning algorithms.",
     ),

@@ -1,6 +1,6 @@
 """What a kind of study declares: stages that compute cells, tables that gather them, and figures.
 
-Functions are named as "module:function", so that planning imports no science and no plotting.
+Functions are named as "module:function", so that planning imports no science and no Matplotlib.
 """
 
 import inspect
@@ -104,6 +104,17 @@ class Table:
         }
 
     @property
+    def dimensions(self) -> dict[str, tuple[Any, ...]]:
+        """The labels along each dimension that the grid or the times give to the table."""
+        found = {
+            dim: labels
+            for p, axis in self.grid.items()
+            for dim, labels in axis.coords.items()
+            if not (axis.scalar and dim == p.name)
+        }
+        return found | ({"t": tuple(self.settings["t"])} if self.settings.get("t") else {})
+
+    @property
     def size(self) -> int:
         """The number of cells."""
         return math.prod(len(axis.values) for axis in self.grid.values())
@@ -126,7 +137,7 @@ class Derived:
 
 @dataclass(frozen=True)
 class Figure:
-    """`function(*tables, **options)` returns a Matplotlib figure. The caption is plain text.
+    """`function` is a `@drawing`, which is called with the `tables` and `options`. The caption is plain text.
 
     `interactive` takes the same arguments, and returns Plotly fragments by title for the report.
     """

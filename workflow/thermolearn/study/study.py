@@ -1,41 +1,21 @@
 """The base of every kind of study."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
-from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Parameter, check_size
+from thermolearn.plotting.style import Style
+from thermolearn.plotting.view import check_choice, listed
 from thermolearn.study.fields import as_tuple
 from thermolearn.study.records import Derived, Figure, Stage, Table
-
-_SPELLINGS = {"ν": "nu", "ν̃": "nu", "α": "alpha", "N": "n", "algorithm": "algorithms"}
-
-
-class Section(BaseModel):
-    """A mapping in the config. Unknown keys are errors."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        if not isinstance(given, Mapping):
-            raise InputError(f"{shown(given)} is not a set of keys. Use: {', '.join(cls.model_fields)}.")
-        known: dict[str, Any] = {}
-        for written, value in given.items():
-            key = written if written in cls.model_fields else _SPELLINGS.get(written, written)
-            if key not in cls.model_fields:
-                raise InputError(f"unknown key {shown(written)}. {suggestion(written, cls.model_fields)}")
-            if key in known:
-                raise InputError(f"the key {key!r} is given twice, in two spellings. Remove one.")
-            if value is None:
-                raise InputError(f"{key} has no value. Give it one, or remove the key.")
-            known[key] = value
-        return known
+from thermolearn.study.section import Section
+from thermolearn.study.view import StyleKeys, ViewKeys
 
 
 class Study(Section):
@@ -56,11 +36,20 @@ class Study(Section):
     reproduces: dict[str, str] = Field(
         {}, description="For each figure that redraws one from a paper: which one. Others count as additions."
     )
+    style: StyleKeys | None = Field(None, description="As at the top level, whose keys these replace.")
+    view: ViewKeys | None = Field(None, description="Which part of the grid the figures show.")
 
     _seed: int = PrivateAttr()
+    _style: Style = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
         self._seed = context["seed"]
+        self._style = context.get("style", Style()).updated(self.style.given if self.style else {})
+
+    @property
+    def figure_style(self) -> Style:
+        """The config's style, with the study's own keys over it."""
+        return self._style
 
     @property
     def seed(self) -> int:
@@ -101,6 +90,14 @@ class Study(Section):
     def tables_of_cells(self) -> list[Table]:
         return [table for table in self.tables if isinstance(table, Table)]
 
+    def lengths_shown(self, name: str) -> list[int]:
+        """How many values a figure can show of each of this table's axes that vary; most first."""
+        (table,) = (table for table in self.tables_of_cells if table.name == name)
+        select = self.view.select if self.view else {}
+        numeric = {dim: values for dim, values in table.dimensions.items() if not isinstance(values[0], str)}
+        lengths = [len(listed(select.get(dim, values))) for dim, values in numeric.items()]
+        return sorted((length for length in lengths if length > 1), reverse=True)
+
     def fitting_figures(self) -> Sequence[Figure]:
         """Every figure that suits this study's axes."""
         raise NotImplementedError
@@ -111,14 +108,27 @@ class Study(Section):
         fitting = {figure.name: figure for figure in self.fitting_figures()}
         chosen = list(fitting if self.figures is None else dict.fromkeys(self.figures))
         _check_figures("figures", chosen, fitting)
-        return [fitting[name] for name in chosen]
+        view = self.view.given if self.view else {}
+        return [replace(fitting[name], options={**view, **fitting[name].options}) for name in chosen]
 
     def check_outputs(self) -> None:
         """Refuse a table that is too large to hold, and a figure that the study cannot draw."""
         for table in self.tables_of_cells:
             check_size({p.name: len(axis.values) for p, axis in table.grid.items()}, table.length)
+        if self.view:
+            self._check_view(self.view)
         drawn = [figure.name for figure in self.chosen_figures]
         _check_figures("reproduces", self.reproduces, drawn)
+
+    def _check_view(self, view: ViewKeys) -> None:
+        axes: dict[str, list[Any]] = {}
+        for table in self.tables_of_cells:
+            for name, values in table.dimensions.items():
+                axes[name] = list(dict.fromkeys([*axes.get(name, ()), *values]))
+        try:
+            check_choice(axes, view.x, view.curves, view.select)
+        except InputError as error:
+            raise InputError(f"view: {error}") from None
 
 
 def _check_figures(key: str, names: Iterable[str], known: Collection[str]) -> None:

@@ -1,65 +1,61 @@
-"""Choose what part of a grid a figure shows, and say so in words."""
+"""The config's keys for figures: their style, and which part of a study's grid they show."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from thermolearn.core.parameter import Parameter
-from thermolearn.plotting.words import label, number, plain
+from pydantic import Field
 
-MOST_CURVES = 5
-
-
-def spaced(values: Sequence[Any], most: int) -> list[Any]:
-    """At most that many values, evenly spread by position, both ends included."""
-    count = min(most, len(values))
-    return [values[round(i * (len(values) - 1) / max(count - 1, 1))] for i in range(count)]
+from thermolearn.core.errors import InputError, shown
+from thermolearn.plotting.style import FONT_SIZE, FORMAT, WIDTH, Style, check_cmap, check_formats, check_rc
+from thermolearn.study.fields import Checked, one
+from thermolearn.study.section import Section
 
 
-def setting(parameter: Parameter, values: Sequence[Any]) -> str:
-    name, words = plain(label(parameter)), [number(value) for value in values]
-    if len(values) > MOST_CURVES:
-        return f"{name} from {words[0]} to {words[-1]} ({len(values)} values)"
-    return f"{name} = {', '.join(words)}"
+def _storable_rc(given: Any) -> dict[str, Any]:
+    settings = check_rc(given)
+    try:
+        return json.loads(json.dumps(settings))
+    except TypeError:
+        raise InputError(
+            f"rc = {shown(given)} holds an object. Write each value as in a matplotlibrc."
+        ) from None
 
 
-@dataclass(frozen=True)
-class View:
-    """`x` runs along the horizontal axis and `series` over the curves; `select` narrows all but x."""
+def _check_select(given: Any) -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"select = {shown(given)} cannot be used. Write, say, {{k: [0.1, 1]}}.")
+    return dict(given)
 
-    x: str | None
-    series: str | None
-    select: Mapping[str, Any]
-    shown: Mapping[str, Sequence[Any]]
 
-    def words(self, parameters: Iterable[Parameter]) -> str:
-        """The values shown, for a caption. What is not among `parameters` is a formula's own."""
-        declared = {parameter.name: parameter for parameter in parameters}
-        return "; ".join(setting(declared.get(n, Parameter(n, n)), v) for n, v in self.shown.items())
+_FORMATS = Checked(check_formats, f"some of {', '.join(FORMAT.choices)}", {"type": ["array", "string"]})
+_CMAP = Checked(check_cmap, "a Matplotlib colour map", {"type": "string"})
+_RC = Checked(_storable_rc, "name: value, for each", {"type": "object"})
+_SELECT = Checked(_check_select, "axis: a value or a list, for each", {"type": "object"})
 
+
+class _Keys(Section):
     @property
-    def options(self) -> dict[str, Any]:
-        return {"x": self.x, "series": self.series, "select": self.select}
+    def given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in sorted(self.model_fields_set)}
 
 
-def view(
-    axes: Mapping[str, Any],
-    x: str | None = None,
-    *,
-    curves: int | None = MOST_CURVES,
-    with_series: bool = True,
-) -> View:
-    """The longest axis is x unless one is named, and the next longest gives the series.
+class StyleKeys(_Keys):
+    width: Annotated[Any, one(WIDTH)] = None
+    font_size: Annotated[float, one(FONT_SIZE)] = Style.font_size
+    formats: Annotated[Any, _FORMATS] = Field(Style.formats, description="The files of each figure.")
+    cmap: Annotated[str, _CMAP] = Field(Style.cmap, description="The colour scale of maps.")
+    rc: Annotated[Any, _RC] = Field(
+        {}, description="Further Matplotlib settings, such as `font.family: serif`."
+    )
 
-    `axes` holds a tuple for each dimension. The others are fixed at their middle value. Ties go to the
-    axis that is listed first. `curves=None` keeps the whole series, as a map needs.
-    """
-    dimensions = {name: values for name, values in axes.items() if isinstance(values, tuple)}
-    ranked = sorted((n for n in dimensions if len(dimensions[n]) > 1 and n != x), key=lambda n: -len(axes[n]))
-    x = x or (ranked.pop(0) if ranked else None)
-    series = ranked[0] if ranked and with_series else None
-    select: dict[str, Any] = {n: v[(len(v) - 1) // 2] for n, v in dimensions.items() if n not in (x, series)}
-    if series and curves:
-        select[series] = spaced(dimensions[series], curves)
-    shown = {name: select.get(name, values) for name, values in axes.items()}
-    return View(x, series, select, {n: v if isinstance(v, list | tuple) else [v] for n, v in shown.items()})
+
+class ViewKeys(_Keys):
+    x: str | None = Field(None, description="The axis that runs horizontally; the longest if left out.")
+    curves: str | None = Field(
+        None,
+        description="The axis whose values make the curves, or run up a map; the next longest if left out.",
+    )
+    select: Annotated[Any, _SELECT] = Field(
+        {}, description="The values to show, of any axis or of `algorithm`."
+    )

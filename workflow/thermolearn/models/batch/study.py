@@ -18,7 +18,8 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section, Study
 
 _FIGURES = "thermolearn.models.batch.figures.learning"
-SUMMARISE = "thermolearn.models.batch.science.summary:summarise"
+_SUMMARY = "thermolearn.models.batch.science.summary"
+SUMMARISE = f"{_SUMMARY}:summarise"
 
 BATCH = Stage(
     "batch",
@@ -78,6 +79,11 @@ class Batch(Scheduled):
         quench = not (self.table or any(self.values(RAMP)) or self.anneals)
         return quench and any(algorithm.builtin == "hebbian" for algorithm in self.algorithms)
 
+    @property
+    def _solved_along(self) -> list[str]:
+        """The axes along which the closed form gets a table of its own, fine enough for a smooth curve."""
+        return [name for name in ("alpha", "t") if self._exact and len(getattr(self, name)) > 1]
+
     @cached_property
     def tables(self) -> list[Table | Derived]:
         axes = self.axes(K, NU, ALPHA, N, DT, *SCHEDULE)
@@ -86,6 +92,10 @@ class Batch(Scheduled):
         tables: list[Table | Derived] = [
             Table("simulation", BATCH, axes, settings),
             Derived("summary", SUMMARISE, ("simulation",), {"exact": self._exact}),
+        ]
+        tables += [
+            Derived(f"closed_form_by_{along}", f"{_SUMMARY}:closed_form", ("summary",), {"along": along})
+            for along in self._solved_along
         ]
         if small := self.convergence:
             own = {"alpha": small.alpha, "n": small.n, "dt": small.dt, "run": tuple(range(small.runs))}
@@ -96,17 +106,20 @@ class Batch(Scheduled):
         return tables
 
     def fitting_figures(self) -> list[Figure]:
-        def figure(name: str, table: str, subject: str, runs: int) -> Figure:
+        def figure(name: str, table: str, subject: str, runs: int, along: str = "") -> Figure:
             exact = " Black lines: the Hebbian closed form for N → ∞." if self._exact else ""
             caption = f"Batch learning (85) {subject}. Means of {runs:,} runs with standard errors.{exact}"
-            return Figure(name, f"{_FIGURES}:{name}", (table,), caption)
+            fine = (f"closed_form_by_{along}",) * (along in self._solved_along)
+            return Figure(name, f"{_FIGURES}:{name}", (table, *fine), caption)
 
         shown = "(a) generalisation error, (b) training error, (c) heat and (d) efficiency (18)"
         figures = []
         if len(self.alpha) > 1 or len(self.t) == 1:
-            figures.append(figure("load", "summary", f"against the samples per weight: {shown}", self.runs))
+            figures.append(
+                figure("load", "summary", f"against the samples per weight: {shown}", self.runs, "alpha")
+            )
         if len(self.t) > 1:
-            figures.append(figure("course", "summary", f"over time: {shown}", self.runs))
+            figures.append(figure("course", "summary", f"over time: {shown}", self.runs, "t"))
         subject = (
             "against the time step: (a) mean square weight, (b) training error, (c) heat and (d) efficiency"
         )

@@ -5,76 +5,81 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from thermolearn.plotting import selection, style
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import DASH_DOT, DASHED, DOTTED, INK, SHADE
+from thermolearn.plotting.curves import curves_of
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, matrix, sheet_of
+from thermolearn.plotting.view import view
 
-_LOOKS: dict[str, Any] = {
-    "learnt": {"marker": "o", "label": r"learnt, $-\frac{1}{2}\ln(1-\rho^2)$"},
-    "cost": {"marker": "^", "linestyle": style.DASHES[1], "label": r"$\Delta S + \Delta Q$"},
-    "excess": {"linestyle": style.DASHES[3], "label": r"$\Delta S + \Delta Q^\mathrm{ex}$"},
-    "data_information": {"color": style.INK, "linewidth": 1.2, "label": r"data $i(\alpha)$"},
-    "capacity": {
-        "color": style.INK,
-        "linewidth": 0.8,
-        "linestyle": style.DASHES[1],
-        "label": r"capacity $c(\alpha)$",
-    },
-    "bayes_information": {
-        "color": style.INK,
-        "linewidth": 1,
-        "linestyle": style.DASHES[2],
-        "label": "Bayes student",
-    },
+_LEARNT = r"learnt, $-\frac{1}{2}\ln(1-\rho^2)$"
+_OF_THE_DATA: dict[str, tuple[str, dict[str, Any]]] = {
+    "capacity": (r"capacity $c(\alpha)$", {"linewidth": 0.7, "linestyle": DASHED}),
+    "data_information": (r"data $i(\alpha)$", {"linewidth": 1}),
+    "bayes_information": ("Bayes student", {"linewidth": 0.9, "linestyle": DOTTED}),
 }
 
 
-def bridge(table: xr.Dataset) -> Figure:
-    colours = selection.algorithms(table, 4)
-    variants = selection.variants(table, ["alpha", "learning"], max(1, 3 // len(colours)))
-    columns = [(name, variant) for name in colours for variant in variants]
-    figure, axes = style.panels(len(columns), 2, height=2.7, sharex=True, sharey="row")
-    grid, curves = axes.reshape(2, -1), []
-    for row, learning in zip(grid, ("online", "batch"), strict=True):
-        for ax, (name, variant) in zip(row, columns, strict=True):
-            curves.append(table.sel(algorithm=name, learning=learning).isel(variant))
-            _panel(ax, curves[-1], colours[name])
-            words = [style.algorithm_label(name), selection.words(curves[-1], variant), learning]
-            ax.set_title(", ".join(filter(None, words)))
-        row[0].set_ylabel("information or cost per weight (nats)")
-    for ax, curve in zip(axes, curves, strict=True):
-        ceiling = np.fmin(curve.data_information, curve.cost)
-        if curve.learning == "online":
-            ceiling = np.fmin(ceiling, curve.online_excess_cost.where(curve.closure_ok))
-        ax.set_ylim(ax.get_ylim())
-        ax.fill_between(
-            curve.alpha, ceiling, ax.get_ylim()[1], color=style.SHADE, alpha=0.5, linewidth=0, zorder=0
-        )
-    for ax in grid[1]:
-        ax.set_xlabel(r"samples per weight $\alpha$")
-    handles = [Line2D([], [], **look | {"color": look.get("color", style.GREY)}) for look in _LOOKS.values()]
-    selection.legend_below(figure, [*handles, *selection.flags(*map(_flagged, curves))])
+@drawing(bridge=Holds("algorithm", "alpha", "learning", "data_information"))
+def bridge(bridge: xr.Dataset, *, curves: str | None = None) -> Sheet:
+    """What online and batch students learn, under the ceilings of their data and of their dissipation."""
+    shown = view(
+        bridge,
+        "alpha",
+        curves,
+        most=3 if bridge.sizes["algorithm"] == 1 else 1,
+        algorithms=4,
+        keep=["learning"],
+    )
+    drawn = curves_of(shown)
+    figure, table = matrix(3, len(drawn), heights=[0.6, 1, 1])
+    figure.describe(shown.data.drop_vars("t"))
+    for (total, online, batch), curve in zip(table.T, drawn, strict=True):
+        rows, colour = curve.data, curve.algorithm_colour
+        # Online, the total heat is far above all else, and would squeeze the bounds together.
+        _cost(total, rows.sel(learning="online"), colour)
+        _cost(batch, rows.sel(learning="batch"), colour)
+        total.set(title=f"{curve.label}, online", ylabel="cost (nats)")
+        for ax, learning in ((online, "online"), (batch, "batch")):
+            _learnt(ax, rows.sel(learning=learning), colour)
+            ax.set(title=f"{curve.label}, {learning}", ylabel="information or cost per weight (nats)")
+    for ax in figure.panels:
+        ax.set_yscale("log")
+        marks.horizontal(ax, bridge.alpha)
+    for (_, online, batch), curve in zip(table.T, drawn, strict=True):
+        _shade(online, curve.data.sel(learning="online"))
+        _shade(batch, curve.data.sel(learning="batch"))
     return figure
 
 
-def _flagged(curve: xr.Dataset) -> xr.Dataset:
-    """An online cell is flagged as well where its excess heat is no bound."""
-    sound = curve.closure_ok | (curve.learning == "batch") | (curve.status != "ok")
-    return curve.assign(status=curve.status.where(sound, "closure fails"))
+def _cost(ax: Axes, row: xr.Dataset, colour: str) -> None:
+    look = marks.points(ax, row.alpha, row.cost, row.cost_se, color=colour, marker="^", linestyle=DASHED)
+    sheet_of(ax).key(r"cost $\Delta S + \Delta Q$", **look)
 
 
-def _panel(ax: Axes, curve: xr.Dataset, colour: str) -> None:
-    alpha, online = curve.alpha, curve.learning == "online"
-    lone: Any = {"marker": "_", "markersize": 14} if alpha.size == 1 else {}
-    for name in ("data_information", "capacity", "bayes_information"):
-        ax.plot(alpha, curve[name], **_LOOKS[name] | lone)
-    ax.errorbar(alpha, curve.cost, curve.cost_se, color=colour, linewidth=1.1, **_LOOKS["cost"])
-    learnt = _LOOKS["learnt"] | {"linestyle": "" if online else "-"}
-    ax.errorbar(alpha, curve.weight_information, curve.weight_information_se, color=colour, **learnt)
+def _learnt(ax: Axes, row: xr.Dataset, colour: str) -> None:
+    figure, alpha, online = sheet_of(ax), row.alpha, row.learning == "online"
+    learnt = row.weight_information, row.weight_information_se
+    look = marks.points(ax, alpha, *learnt, color=colour, linestyle="none" if online else "-")
+    figure.key(_LEARNT, **look | {"linestyle": "-"})
+    status = row.status
     if online:
-        ax.plot(alpha, curve.online_information, color=colour, **lone)
-        ax.plot(alpha, curve.online_excess_cost, color=colour, linewidth=1.1, **_LOOKS["excess"] | lone)
-    ax.set_yscale("log")
-    selection.scale_x(ax, alpha)
-    selection.flag(ax, _flagged(curve), "alpha")
+        marks.line(ax, alpha, row.online_information, color=colour)
+        look = marks.line(ax, alpha, row.online_excess_cost, color=colour, linestyle=DASH_DOT)
+        figure.key(r"cost $\Delta S + \Delta Q^\mathrm{ex}$", **look)
+        status = status.where(
+            row.closure_ok | (status != "ok"), "closure fails"
+        )  # that cost is then no bound
+    for name, (words, look) in _OF_THE_DATA.items():
+        figure.key(words, **marks.line(ax, alpha, row[name], color=INK, **look))
+    marks.flag(ax, alpha, status, colour)
+
+
+def _shade(ax: Axes, row: xr.Dataset) -> None:
+    ceiling = np.fmin(row.data_information, row.cost)
+    if row.learning == "online":
+        ceiling = np.fmin(ceiling, row.online_excess_cost.where(row.closure_ok))
+    ax.set_ylim(ax.get_ylim())
+    ax.fill_between(row.alpha, ceiling, ax.get_ylim()[1], color=SHADE, alpha=0.6, linewidth=0, zorder=0)
+    sheet_of(ax).area_key("more than can be learnt", color=SHADE, alpha=0.6)

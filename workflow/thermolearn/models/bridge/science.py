@@ -13,6 +13,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import logit
 
+from thermolearn.core.parameter import COPY
 from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
 from thermolearn.learning.information import binary_entropy, weight_information
@@ -70,6 +71,7 @@ def bridge(course: xr.Dataset, online: xr.Dataset, batch: xr.Dataset) -> xr.Data
         bayes_information=xr.apply_ufunc(weight_information, np.sqrt(q)),
     )
     coords = {name: batch[name].variable for name in result.coords if name != "learning"}
+    coords |= {COPY: batch[COPY].variable} if COPY in batch.coords else {}
     coords["learning"] = xr.Variable("learning", ["online", "batch"], Variable("kind of learning").attrs)
     variables = {name: (result[name].dims, result[name].values, one.attrs) for name, one in VARIABLES.items()}
     return xr.Dataset(variables, coords)

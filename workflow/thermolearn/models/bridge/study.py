@@ -62,11 +62,11 @@ class Bridge(Study):
     def fitting_figures(self) -> list[Figure]:
         caption = (
             "Information learnt per weight, −½ ln(1 − ρ²), against the samples per weight, for online "
-            f"learning (top) and batch learning up to t = {max(self.t):g} (bottom). It lies under two "
+            f"learning (middle) and batch learning up to t = {max(self.t):g} (bottom). It lies under two "
             "separate ceilings: the information i(α) in the labels, which is below the capacity c(α), and "
             "the entropy change plus heat. The region above the lowest ceiling is shaded. Online, the total "
-            "heat grows with N, and the excess heat gives the useful bound. Points: means of "
-            f"{self.runs:,} runs with standard errors; k = {self.k:g}, ν = {self.nu:g}, N = {self.n:,}."
+            "heat (top) grows with N, and the excess heat gives the useful bound. Points: means of "
+            f"{self.runs:,} runs with standard errors."
         )
         return [Figure("bridge", "thermolearn.models.bridge.figures:bridge", ("bridge",), caption)]
 

@@ -27,7 +27,6 @@ from thermolearn.study.fields import (
 from thermolearn.study.records import Derived, Figure, Table
 from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section, Study
-from thermolearn.study.view import setting, spaced
 
 _BRANCH_POINTS = 241
 _DRAWINGS = "thermolearn.models.online.figures.neuron"
@@ -148,15 +147,13 @@ class PhasePortrait(Study):
         ]
 
     def fitting_figures(self) -> list[Figure]:
-        rates = spaced(self.nu, 5)
         caption = (
             "The flow (101) of Q and the overlap ρ = R/√Q, with the path from equilibrium and its end. Last "
             "panel: the fixed points of the closed equation for ρ that holds at large Q, and the long-time "
-            f"overlap of the full system. Parameters: {self.algorithms[0].name}; k = {self.k:g}; "
-            f"{setting(NU, rates)}."
+            "overlap of the full system."
         )
         function = "thermolearn.models.online.figures.flow:phase_portrait"
-        return [Figure("phase_portrait", function, ("flow", "bifurcation"), caption, {"rates": rates})]
+        return [Figure("phase_portrait", function, ("flow", "bifurcation"), caption)]
 
 
 class Schematics(Study):

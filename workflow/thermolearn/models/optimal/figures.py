@@ -1,154 +1,164 @@
 """The best algorithm and the best schedule, beside their rivals and under their ceilings."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from thermolearn.learning.information import quench_ceiling
 from thermolearn.learning.parameters import NU, T
-from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key, scale_for
-from thermolearn.plotting.words import QUANTITIES, label
+from thermolearn.plotting import marks, words
+from thermolearn.plotting.colours import (
+    BROWN,
+    DASH_DOT,
+    DASHED,
+    DOTTED,
+    GREEN,
+    INK,
+    MARKERS,
+    ORANGE,
+    PURPLE,
+    SKY,
+)
+from thermolearn.plotting.curves import curves_of
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, matrix, panels, share, sheet_of
+from thermolearn.plotting.view import View, narrowed, view
+from thermolearn.plotting.words import QUANTITIES
 
-_FEW_POINTS = 16
 _PATH = "path efficiency"
 _KC = "Kinouchi–Caticha"
 _ENTRIES = {"formula": "formula, best found", "kinouchi_caticha": rf"{_KC} (needs $\rho$)"}
-_SCHEDULES: dict[str, dict[str, Any]] = {
-    "best": {"label": "best found", "color": style.PURPLE, "linewidth": 3, "markersize": 6},
-    "quench": {"label": "quench", "color": style.BROWN, "linestyle": style.DASHES[1]},
-    "ramp": {"label": "linear ramp", "color": style.SKY, "linestyle": style.DASHES[3]},
-    "weak": {"label": r"$\tilde\nu \propto 1 + kt$", "color": style.INK, "linestyle": style.DASHES[2]},
+_SCHEDULES: dict[str, tuple[str, dict[str, Any]]] = {
+    "best": ("best found", {"color": PURPLE, "linewidth": 2.6, "markersize": 5}),
+    "quench": ("quench", {"color": BROWN, "linestyle": DASHED}),
+    "ramp": ("linear ramp", {"color": SKY, "linestyle": DASH_DOT}),
+    "weak": (r"$\tilde\nu \propto 1 + kt$", {"color": INK, "linestyle": DOTTED}),
 }
+_ACHIEVED = Holds("algorithm", "schedule", "weak_efficiency")
 
 
-def _draw(ax: Axes, values: xr.DataArray, x: str | None, place: int, look: Mapping[str, Any]) -> None:
-    """A curve along x, or without an x one point in its own place. A point with no neighbour shows too."""
-    y = np.atleast_1d(values.values)
-    known = np.pad(np.isfinite(y), 1)
-    marked = known[1:-1] & (~(known[:-2] | known[2:]) | (y.size <= _FEW_POINTS))
-    ax.plot(values[x] if x else [place], y, marker=style.MARKERS[place], markevery=list(marked), **look)
-
-
-def _bound(ax: Axes, values: xr.DataArray, x: str | None, **look: Any) -> None:
-    look = {"color": style.INK, "linewidth": 0.8, **look}
-    if x and x in values.dims:
-        ax.plot(values[x], values, **look)
-    else:
-        ax.axhline(float(values.mean()), **look)
-
-
-def _horizontal(ax: Axes, data: xr.Dataset, x: str | None, count: int) -> None:
-    if x is None:
-        ax.set(xticks=[], xlim=(-0.5, count - 0.5))
-        return
-    ax.update_datalim([(value, 0) for value in data[x].values], updatey=False)
-    horizontal(ax, data[x])
-
-
-def _missing(status: xr.DataArray) -> str:
-    """Why a curve is wholly absent."""
-    reasons = sorted(set(status.values.flat))
-    return "" if "best_found" in reasons else ", ".join(reasons).replace("_", " ")
-
-
-def _legend(figure: Figure, axes: Any, extra: list[Any], columns: int) -> None:
-    handles = {one.get_label(): one for ax in axes for one in ax.get_legend_handles_labels()[0]}
-    figure.legend(
-        handles=[*handles.values(), *extra], loc="outside lower center", ncols=columns, handlelength=3
-    )
-
-
-def algorithms(optimum: xr.Dataset, *, x: str | None, select: Mapping[str, Any]) -> Figure:
-    data = optimum.sel(select)
-    figure, (efficiency, share, path) = grid(3, height=3.3)
-    for i, (name, colour) in enumerate(style.algorithm_colours(list(data.algorithm.values)).items()):
-        own, words = data.sel(algorithm=name), _ENTRIES.get(name) or style.algorithm_label(name)
-        words += f": {reason}" if (reason := _missing(own.status)) else ""
-        look: dict[str, Any] = {"color": colour, "label": words, "linewidth": 1.1}
-        look |= {"linewidth": 3, "markersize": 6} if name == "formula" else {}
-        look |= {"linestyle": style.DASHES[1], "fillstyle": "none"} if own.needs_rho else {}
-        _draw(efficiency, own.efficiency, x, i, look)
-        _draw(share, own.efficiency / own.ceiling, x, i, look)
-        _draw(path, own.path_efficiency, x, i, look)
+@drawing(optimum=Holds("algorithm", "needs_rho"))
+def best_algorithm(optimum: xr.Dataset, *, x: str | None = None) -> Sheet:
+    """The best parameters found for a formula, beside other algorithms at the same error."""
+    shown = view(optimum, x, most=1, prefer=["error"])
+    data, x = shown.data, shown.x
+    figure, (efficiency, ratio, path) = panels(3, sharex=True)
+    figure.describe(data)
+    for i, curve in enumerate(curves_of(shown)):
+        row, name = curve.data, _ENTRIES.get(curve.algorithm, curve.title)
+        look = curve.look | (
+            {"linewidth": 2.6, "markersize": 5} if curve.algorithm == "formula" else {"markersize": 3}
+        )
+        look |= {"linestyle": DASHED, **marks.OPEN} if row.needs_rho else {}
+        along = row[x] if x else i
+        marks.line(ratio, along, row.efficiency / row.ceiling, **look)
+        marks.line(path, along, row.path_efficiency, **look)
+        look = marks.line(efficiency, along, row.efficiency, **look)
+        figure.key(f"{name}: {reason}" if (reason := _missing(row.status)) else name, **look)
     ceiling = data.ceiling
     if x == "error":
         errors = np.linspace(data.error.values[0], data.error.values[-1], 200)
         ceiling = xr.DataArray(quench_ceiling(np.cos(np.pi * errors)), {"error": errors})
         if errors[0] <= (own_error := float(data.kc_error)) <= errors[-1]:
-            star = {"color": style.ORANGE, "markersize": 10, "markeredgecolor": style.INK, "zorder": 4}
-            star |= {"markeredgewidth": 0.5, "label": rf"{_KC} at its own rate (needs $\rho$)"}
-            efficiency.plot(own_error, data.kc_efficiency, "*", **star)
-            share.plot(own_error, data.kc_efficiency / quench_ceiling(np.cos(np.pi * own_error)), "*", **star)
-    _bound(efficiency, ceiling, x, label=r"quench ceiling $\eta^*$")
-    _bound(share, xr.DataArray(1.0), x)
-    for ax, words in zip(
-        figure.axes, (QUANTITIES["efficiency"], r"$\tilde\eta\,/\,\eta^*$", _PATH), strict=True
+            star: dict[str, Any] = {"marker": "*", "color": ORANGE, "markersize": 9, "linestyle": "none"}
+            star |= {"markeredgecolor": INK, "markeredgewidth": 0.5, "zorder": 4}
+            efficiency.plot(own_error, data.kc_efficiency, **star)
+            ratio.plot(own_error, data.kc_efficiency / quench_ceiling(np.cos(np.pi * own_error)), **star)
+            figure.key(rf"{_KC} at its own rate (needs $\rho$)", **star)
+    _bound(efficiency, ceiling, x, r"quench ceiling $\eta^*$")
+    _bound(ratio, xr.DataArray(1.0), x, r"quench ceiling $\eta^*$")
+    for ax, label in zip(
+        figure.panels, (QUANTITIES["efficiency"], r"$\tilde\eta\,/\,\eta^*$", _PATH), strict=True
     ):
-        _horizontal(ax, data, x, data.sizes["algorithm"])
-        ax.set_ylabel(words)
-    _legend(figure, [efficiency], [], 4)
+        _horizontal(ax, shown, data.sizes["algorithm"])
+        ax.set_ylabel(label)
     return figure
 
 
-def _columns(data: xr.Dataset, rows: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
-    """A column of panels for each algorithm."""
-    figure, axes = style.panels(data.sizes["algorithm"], rows, height=height, sharex=True, **options)
-    style.letter(axes)
-    for ax, name in zip(axes, data.algorithm.values, strict=False):
-        ax.set_title(style.algorithm_label(name))
-    return figure, axes.reshape(rows, -1).T
-
-
-def _note_absent(ax: Axes, own: xr.Dataset) -> None:
-    reasons = {name: _missing(own.status.sel(schedule=name)) for name in _SCHEDULES}
-    lines = [f"{_SCHEDULES[name]['label']}: {reason}" for name, reason in reasons.items() if reason]
-    if lines:
-        ax.legend(handles=[key(line, linestyle="none") for line in lines], handlelength=0)
-
-
-def schedules(curves: xr.Dataset, optimum: xr.Dataset, *, select: Mapping[str, Any]) -> Figure:
-    data = curves.sel(select)
-    figure, columns = _columns(data, 3, 2.1)
-    for column, name in zip(columns, data.algorithm.values, strict=True):
-        own = data.sel(algorithm=name)
-        for ax, y in zip(column, ("nu", "error_course", "production_course"), strict=True):
-            for schedule, look in _SCHEDULES.items():
-                ax.plot(own.t, own[y].sel(schedule=schedule), **look)
-        rates = own.nu.sel(schedule="best").values
-        if np.isfinite(rates).all() and scale_for(rates)["value"] != "linear":
+@drawing(schedules=Holds("algorithm", "schedule", "error_course"), optimum=_ACHIEVED)
+def best_schedule(schedules: xr.Dataset, optimum: xr.Dataset | None = None) -> Sheet:
+    """The best schedule found and its rivals over time: rate, error and entropy production."""
+    if "t" not in schedules:  # as the library returns it
+        schedules = optimum = schedules.assign(t=schedules.table.sel(column="time", drop=True)).drop_dims(
+            "column"
+        )
+    for dim in set(map(str, schedules.dims)) - {"algorithm", "schedule", "share"}:
+        schedules = narrowed(schedules, dim, (schedules.sizes[dim] - 1) // 2)
+    shown = view(schedules, "share", most=1, keep=["schedule"])
+    drawn = curves_of(shown)
+    figure, table = matrix(3, len(drawn), sharey=False)
+    figure.describe(shown.data)
+    share(table[1], y=True)
+    labels = words.label(NU), QUANTITIES["error"], r"production $\Sigma - I_G$ (nats)"
+    for column, curve in zip(table.T, drawn, strict=True):
+        row = curve.data
+        for ax, y, label in zip(column, ("nu", "error_course", "production_course"), labels, strict=True):
+            for schedule, (name, look) in _SCHEDULES.items():
+                ax.plot(row.t, row[y].sel(schedule=schedule), **look)
+                figure.key(name, **look)
+            ax.set(title=curve.title, xlabel=words.label(T), ylabel=label, xlim=(0, float(row.duration)))
+        rates = row.nu.sel(schedule="best").values
+        if np.isfinite(rates).all() and marks.scale_for(rates)["value"] != "linear":
             column[0].set_yscale(
                 "symlog", linthresh=10 ** np.floor(np.log10(np.median(rates) or rates.max()))
             )
         column[0].set_ylim(bottom=0)
-        column[1].axhline(float(own.error), color=style.GREY, linewidth=0.8, zorder=0)
-        column[2].set(xlabel=label(T), xlim=(0, float(own.duration)))
-        _note_absent(column[1], optimum.sel({**select, "algorithm": name}))
-    for ax, words in zip(
-        columns[0], (label(NU), QUANTITIES["error"], r"production $\Sigma - I_G$ (nats)"), strict=True
-    ):
-        ax.set_ylabel(words)
-    _legend(figure, columns[0][:1], [], 4 if len(columns) > 1 else 2)
+        column[1].axhline(float(row.error), **marks.GUIDE)
+        if achieved := curve.within(optimum):
+            _note_absent(figure, curve.title, achieved)
     return figure
 
 
-def schedule_efficiency(optimum: xr.Dataset, *, x: str | None, select: Mapping[str, Any]) -> Figure:
-    data = optimum.sel(select)
-    figure, columns = _columns(data, 2, 2.6, sharey=True)
-    for column, name in zip(columns, data.algorithm.values, strict=True):
-        own = data.sel(algorithm=name)
-        for ax, y in zip(column, ("efficiency", "path_efficiency"), strict=True):
-            for i, (schedule, look) in enumerate(_SCHEDULES.items()):
-                _draw(ax, own[y].sel(schedule=schedule), x, i, {"linewidth": 1.1, "markersize": 3} | look)
-            _bound(ax, own.ceiling, x, label="slow ramp, $I/I_G$")
-            _bound(ax, own.weak_efficiency, x, color=style.GREEN, label="weak Hebbian, closed form")
-        _horizontal(column[1], own, x, len(_SCHEDULES))
-        _note_absent(column[0], own)
-    columns[0][0].set_ylabel(QUANTITIES["efficiency"])
-    columns[0][1].set_ylabel(_PATH)
-    _legend(figure, columns[0][:1], [], 3 if len(columns) > 1 else 2)
+@drawing(optimum=_ACHIEVED)
+def schedule_efficiency(optimum: xr.Dataset, *, x: str | None = None) -> Sheet:
+    """The efficiency of the best schedule found and of its rivals, against the time allowed."""
+    optimum = optimum.drop_dims(["share", "column"], errors="ignore")
+    shown = view(optimum, x, most=1, prefer=["duration", "error"], keep=["schedule"])
+    drawn, x = curves_of(shown), shown.x
+    figure, table = matrix(2, len(drawn), aspect=0.85)
+    figure.describe(shown.data)
+    for column, curve in zip(table.T, drawn, strict=True):
+        row = curve.data
+        for ax, y, label in zip(
+            column, ("efficiency", "path_efficiency"), (QUANTITIES["efficiency"], _PATH), strict=True
+        ):
+            for i, (schedule, (name, look)) in enumerate(_SCHEDULES.items()):
+                look = {"marker": MARKERS[i], "markersize": 2.5} | look
+                figure.key(name, **marks.line(ax, row[x] if x else i, row[y].sel(schedule=schedule), **look))
+            _bound(ax, row.ceiling, x, "slow ramp, $I/I_G$")
+            _bound(ax, row.weak_efficiency, x, "weak Hebbian, closed form", GREEN)
+            _horizontal(ax, shown, len(_SCHEDULES))
+            ax.set(title=curve.title, ylabel=label)
+        _note_absent(figure, curve.title, row)
     return figure
+
+
+def _bound(ax: Axes, values: xr.DataArray, x: str | None, name: str, colour: str = INK) -> None:
+    if x and x in values.dims:
+        marks.line(ax, values[x], values, color=colour, linewidth=0.7)
+    else:
+        ax.axhline(float(values.mean()), color=colour, linewidth=0.7)
+    sheet_of(ax).key(name, color=colour, linewidth=0.7)
+
+
+def _horizontal(ax: Axes, shown: View, count: int) -> None:
+    """Without an x, the points stand side by side."""
+    if shown.x is None:
+        ax.set(xticks=[], xlim=(-0.5, count - 0.5))
+        return
+    ax.update_datalim([(value, 0) for value in shown.data[shown.x].values], updatey=False)
+    marks.horizontal(ax, shown.data[shown.x])
+
+
+def _missing(status: xr.DataArray) -> str:
+    """Why a curve is wholly absent."""
+    reasons = sorted(set(status.values.flat))
+    return "" if "best_found" in reasons else ", ".join(map(words.status, reasons))
+
+
+def _note_absent(figure: Sheet, title: str, row: xr.Dataset) -> None:
+    for schedule, (name, _) in _SCHEDULES.items():
+        if reason := _missing(row.status.sel(schedule=schedule)):
+            figure.remarks.append(f"{title}, {name}: {reason}")

@@ -14,7 +14,6 @@ from thermolearn.models.optimal.parameters import DURATION, ERROR, FIXED_NU, NU_
 from thermolearn.study.fields import ALL_NAMED, Algorithms, Checked, dimension, one, optional_axes
 from thermolearn.study.records import Figure, Stage, Table
 from thermolearn.study.study import Study
-from thermolearn.study.view import view
 
 BEST_ALGORITHM = Stage(
     "best_algorithm",
@@ -82,7 +81,6 @@ class BestAlgorithm(_Optimum):
         ]
 
     def fitting_figures(self) -> list[Figure]:
-        shown = view(self._grid, with_series=False)
         ranges = [f"{name} searched from {low:g} to {high:g}" for name, (low, high) in self.search.items()]
         ranges += [f"its rate ν̃ = {self.nu or 1:g}"] * ("nu" not in self.search)
         caption = (
@@ -91,10 +89,9 @@ class BestAlgorithm(_Optimum):
             "needs the overlap ρ, which no student knows. (a) Efficiency (38) and the ceiling η* of any "
             "quench. (b) Their ratio. (c) The path efficiency, which is not the paper's and has no such "
             "ceiling. A point is missing where the error was not reached, or the Gaussian closure failed. "
-            f"Parameters: {'; '.join([shown.words(BEST_ALGORITHM.parameters), *ranges])}."
+            f"Parameters: {'; '.join(ranges)}."
         )
-        options = {"x": shown.x, "select": shown.select}
-        return [Figure("best_algorithm", f"{_HOME}:algorithms", ("optimum",), caption, options)]
+        return [Figure("best_algorithm", f"{_HOME}:best_algorithm", ("optimum",), caption)]
 
 
 class BestSchedule(_Optimum):
@@ -128,34 +125,27 @@ class BestSchedule(_Optimum):
         ]
 
     def fitting_figures(self) -> list[Figure]:
-        own = dict(ALGORITHM.axis(self.algorithms).coords)
-        del own["algorithm"]
-        axes = {"duration": self.duration} | self._grid | own
         notes = [f"{self.segments} segments", f"ν̃ ≤ {self.nu_max:g}"]
         notes += [f"{one.name}: F = {one.formula}" for one in self.algorithms if not one.builtin]
-        notes += [f"{k} = {v:g}" for one in self.algorithms for k, v in one.parameters if k not in own]
+        notes += [
+            f"{k} = {v:g}" for one in self.algorithms for k, v in one.parameters if k not in one.dimensions
+        ]
         rivals = "beside a quench, a linear ramp and ν̃ ∝ 1 + kt, each tuned to the same final error"
-        along = view(axes, with_series=False)
-        middle = {name: v[(len(v) - 1) // 2] for name, v in axes.items() if isinstance(v, tuple)}
-        point = view(axes | middle)
         efficiency = (
-            f"Efficiency (38) (top) and path efficiency (bottom) of the best schedule found, {rivals}. The "
+            f"Efficiency (38) and path efficiency of the best schedule found, {rivals}. The "
             "two agree for Hebbian learning. Thin lines: the ceiling I/I_G of an infinitely "
             "slow ramp, and the closed form (4/π²)/(1 + 2/kτ) of weak Hebbian learning. A point is missing "
             "where the error was not reached, or the closure failed. "
-            f"Parameters: {'; '.join([along.words(BEST_SCHEDULE.parameters), *notes])}."
+            f"Parameters: {'; '.join(notes)}."
         )
         course = (
-            f"The best schedule found, {rivals}: the rate (top), the error (middle) and the non-adiabatic "
-            "entropy production Σ − I_G (bottom). "
-            f"Parameters: {'; '.join([point.words(BEST_SCHEDULE.parameters), *notes])}."
+            f"The best schedule found, {rivals}: the rate, the error and the non-adiabatic "
+            "entropy production Σ − I_G. "
+            f"Parameters: {'; '.join(notes)}."
         )
-        options = {"x": along.x, "select": along.select}
         return [
-            Figure(
-                "best_schedule", f"{_HOME}:schedules", ("schedules", "optimum"), course, {"select": middle}
-            ),
-            Figure("schedule_efficiency", f"{_HOME}:schedule_efficiency", ("optimum",), efficiency, options),
+            Figure("best_schedule", f"{_HOME}:best_schedule", ("schedules", "optimum"), course),
+            Figure("schedule_efficiency", f"{_HOME}:schedule_efficiency", ("optimum",), efficiency),
         ]
 
 

@@ -1,123 +1,146 @@
 """Figures of the single weight."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
-from thermolearn.plotting import selection, style
-from thermolearn.plotting.selection import Curves, flag, flags, line
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import DASHED, INK, SHADE
+from thermolearn.plotting.curves import Curve, curves_of, is_constant
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, matrix, panels, sheet_of
+from thermolearn.plotting.view import View, view
+from thermolearn.plotting.words import QUANTITIES
 
-_EFFICIENCY = r"efficiency $\eta$"
+_LABELS = {
+    "efficiency": r"efficiency $\eta$",
+    "error": QUANTITIES["error"],
+    "heat": r"heat $\Delta Q$ ($k_B T$)",
+    "entropy_production": r"entropy production $\langle\Delta s\rangle$ (nats)",
+    "fluctuation_average": r"fluctuation average $\langle e^{-\Delta s}\rangle$",
+}
+_SOLVED = ("algorithm", "information_flow", "entropy_rate")
+_COURSE = Holds(*_SOLVED, "t")
+_MOST_POINTS = 8
 
 
-def efficiency(table: xr.Dataset) -> Figure:
-    figure, (ax,) = style.panels(height=3.2)
-    inset = ax.inset_axes((0.6, 0.62, 0.39, 0.37))
-    curves, top = Curves(table, "nu"), 0.0
-    for curve, look in curves:
-        line(ax, curve.nu, curve.efficiency, look)
-        line(inset, curve.nu, curve.error, look | {"linewidth": 1.1})
-        flag(ax, curve, "nu")
-        values = curve.efficiency.fillna(0).values  # the right half must pass below the inset
-        top = max(top, 1.05 * values.max(), 2.05 * values[int(0.47 * values.size) :].max())
-    for one in (ax, inset):
-        selection.scale_x(one, table.nu)
-    ax.set(xlabel=r"learning rate $\nu$", ylabel=_EFFICIENCY, ylim=(0, top or 1))
-    inset.set_xlabel(r"$\nu$", labelpad=0)
-    inset.set_ylabel(r"error $\epsilon$", fontsize=8)
-    inset.tick_params(labelsize=7)
-    curves.legend(figure, table.nu.size < selection.FEW)
+@drawing(efficiency=Holds(*_SOLVED, "nu", without=("t",)))
+def efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """Efficiency (18) and error (15) of a single weight after complete relaxation."""
+    figure = _pair(view(efficiency, x or "nu", curves, most=3), "error")
+    figure.panels[0].set_ylim(bottom=0)
     return figure
 
 
-def ramps(table: xr.Dataset) -> Figure:
-    figure, (left, right) = style.panels(2)
-    table = table.sel(ramp=table.ramp > 0)
-    curves = Curves(table, "ramp")
-    for curve, look in curves:
-        line(left, curve.ramp, curve.efficiency, look)
-        line(right, curve.ramp, curve.heat, look)
-        flag(left, curve, "ramp")
-    left.axhline(1, color=style.INK, linewidth=0.8)
-    left.set(ylabel=_EFFICIENCY, ylim=(0, 1.04))
-    right.set(ylabel=r"heat $\Delta Q$ ($k_B T$)", yscale="log" if (table.heat > 0).all() else "linear")
-    for ax in (left, right):
-        ax.set(xlabel=r"length of the ramp $\tau$", xscale="log")
-    style.letter([left, right])
-    curves.legend(figure, table.ramp.size < selection.FEW)
+@drawing(efficiency=Holds(*_SOLVED, "ramp", without=("t",)))
+def ramps(efficiency: xr.Dataset, *, curves: str | None = None) -> Sheet:
+    """Efficiency and heat of a single weight against the length of the ramp."""
+    shown = view(efficiency.sel(ramp=efficiency.ramp > 0), "ramp", curves, most=3)
+    figure = _pair(shown, "heat")
+    left, right = figure.panels
+    left.axhline(1, color=INK, linewidth=0.8)
+    figure.key(r"bound $\eta = 1$", linewidth=0.8)
+    left.set(ylim=(0, 1.04), xscale="log")
+    right.set_yscale("log" if (shown.data.heat > 0).all() else "linear")
     return figure
 
 
-def _grid(course: xr.Dataset, ylabel: str) -> tuple[Figure, list[tuple[Axes, xr.Dataset, str]]]:
-    """One panel for each of a few algorithms (columns) and parameter values (rows)."""
-    colours, variants = selection.algorithms(course, 4), selection.variants(course, ["t"], 3)
-    figure, axes = style.panels(len(colours), len(variants), height=2.4, sharex=True)
-    for ax in axes[-len(colours) :]:
-        ax.set_xlabel("time $t$")
-    for ax in axes[:: len(colours)]:
-        ax.set_ylabel(ylabel)
-    curves = [course.sel(algorithm=name).isel(variant) for variant in variants for name in colours]
-    for ax, curve in zip(axes, curves, strict=True):
-        values = selection.words(curve, [name for name in curve.coords if name not in ("t", "algorithm")])
-        ax.set_title(f"{style.algorithm_label(curve.algorithm.item())}, {values}")
-        selection.scale_x(ax, course.t)
-        flag(ax, curve, "t")
-    return figure, list(zip(axes, curves, list(colours.values()) * len(variants), strict=True))
-
-
-def chain(course: xr.Dataset) -> Figure:
-    figure, panels = _grid(course, "information or cost (nats)")
-    dashed = {"linestyle": style.DASHES[1], "marker": "s"}
-    for ax, curve, colour in panels:
-        line(ax, curve.t, curve.entropy_change + curve.heat, {"color": style.INK, "marker": "^"})
-        line(ax, curve.t, curve.weight_information, {"color": colour, **dashed})
-        line(ax, curve.t, curve.information, {"color": colour, "marker": "o"})
-    handles = [
-        Line2D([], [], color=style.INK, label=r"$\Delta S + \Delta Q$"),
-        Line2D([], [], color=style.GREY, linestyle=style.DASHES[1], label=r"$I(w:T)$"),
-        Line2D([], [], color=style.GREY, label=r"$I(\sigma_T:\sigma)$"),
-    ]
-    selection.legend_below(figure, [*handles, *flags(*(curve for _, curve, _ in panels))])
+def _pair(shown: View, second: str) -> Sheet:
+    figure, axes = panels(2, sharex=True)
+    figure.describe(shown.data)
+    for i, curve in enumerate(curves_of(shown)):
+        x = curve.data[shown.x]
+        look = {"color": curve.colour} if is_constant(curve, shown.x) else curve.look
+        for ax, y in zip(axes, ("efficiency", second), strict=True):
+            figure.key(curve.label, **marks.line(ax, x, curve.data[y], **look))
+        marks.flag(axes[0], x, curve.data.status, curve.colour, i)
+    for ax, y in zip(axes, ("efficiency", second), strict=True):
+        marks.horizontal(ax, x)
+        ax.set_ylabel(_LABELS[y])
     return figure
 
 
-def second_law(course: xr.Dataset) -> Figure:
-    figure, panels = _grid(course, "rate (nats per unit time)")
-    for ax, curve, colour in panels:
-        cost = curve.entropy_rate + curve.heat_rate
-        ax.fill_between(curve.t, curve.information_flow, cost, color=style.SHADE, linewidth=0)
-        line(ax, curve.t, cost, {"color": style.INK, "marker": "^"})
-        line(ax, curve.t, curve.information_flow, {"color": colour, "marker": "o"})
-    handles = [
-        Line2D([], [], color=style.INK, label=r"$\partial_t S + \dot{Q}$"),
-        Line2D([], [], color=style.GREY, label="information flow $l$"),
-        Patch(color=style.SHADE, label="entropy production"),
-    ]
-    selection.legend_below(figure, [*handles, *flags(*(curve for _, curve, _ in panels))])
+def _courses(course: xr.Dataset, curves: str | None, ylabel: str) -> list[tuple[Axes, Curve]]:
+    """A panel for each curve: the algorithms are the columns, and the values of the series the rows."""
+    shown = view(course, "t", curves, most=3, algorithms=4)
+    drawn, columns = curves_of(shown), shown.data.sizes["algorithm"]
+    if shown.series_is_own:
+        figure, axes = panels(len(drawn), sharex=True, sharey=True)
+    else:
+        figure, table = matrix(len(drawn) // columns, columns)
+        axes = list(table.T.flat)
+    figure.describe(shown.data)
+    for ax, curve in zip(axes, drawn, strict=True):
+        ax.set(title=curve.label, ylabel=ylabel)
+        marks.horizontal(ax, course.t)
+        marks.flag(ax, course.t, curve.data.status, curve.algorithm_colour)
+    return list(zip(axes, drawn, strict=True))
+
+
+@drawing(course=_COURSE)
+def chain(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
+    """The inequalities (70) and (71) of a single weight over time."""
+    for ax, curve in _courses(course, curves, "information or cost (nats)"):
+        figure, row, colour = sheet_of(ax), curve.data, curve.algorithm_colour
+        cost = row.entropy_change + row.heat
+        figure.key(r"$\Delta S + \Delta Q$", **marks.line(ax, row.t, cost, "^", color=INK))
+        look = marks.line(ax, row.t, row.weight_information, "s", color=colour, linestyle=DASHED)
+        figure.key("$I(w:T)$", **look)
+        figure.key(r"$I(\sigma_T:\sigma)$", **marks.line(ax, row.t, row.information, "o", color=colour))
     return figure
 
 
-def fluctuations(course: xr.Dataset, ensemble: xr.Dataset) -> Figure:
-    figure, axes = style.panels(3)
-    labels = {
-        "heat": r"heat $\Delta Q$ ($k_B T$)",
-        "entropy_production": r"entropy production $\langle\Delta s\rangle$ (nats)",
-        "fluctuation_average": r"fluctuation average $\langle e^{-\Delta s}\rangle$",
-    }
-    curves, shown = Curves(ensemble, "t", most=2), selection.spaced(ensemble.t.size, 11)
-    for (exact, _), (curve, look) in zip(Curves(course, "t", most=2), curves, strict=True):
-        for ax, name in zip(axes, labels, strict=True):
-            if name in exact:
-                ax.plot(exact.t, exact[name], **look | {"marker": "", "linewidth": 1})
-            few = curve.isel(t=shown)
-            ax.errorbar(few.t, few[name], few[f"{name}_se"], **look | {"linestyle": "", "elinewidth": 0.8})
-        flag(axes[0], curve, "t")
-    axes[2].axhline(1, color=style.INK, linewidth=0.8, zorder=0)
-    for ax, label in zip(axes, labels.values(), strict=True):
-        ax.set(xlabel="time $t$", ylabel=label)
-        selection.scale_x(ax, course.t)
-    style.letter(axes)
-    curves.legend(figure, True)
+@drawing(course=_COURSE)
+def second_law(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
+    """The second law (56) of a single weight over time."""
+    for ax, curve in _courses(course, curves, "rate (nats per unit time)"):
+        figure, row = sheet_of(ax), curve.data
+        cost = row.entropy_rate + row.heat_rate
+        ax.fill_between(row.t, row.information_flow, cost, color=SHADE, linewidth=0)
+        figure.key(r"$\partial_t S + \dot{Q}$", **marks.line(ax, row.t, cost, "^", color=INK))
+        look = marks.line(ax, row.t, row.information_flow, "o", color=curve.algorithm_colour)
+        figure.key(r"information flow $\ell$", **look)
+        figure.area_key("entropy production", color=SHADE)
     return figure
+
+
+@drawing(ensemble=Holds("algorithm", "t", "fluctuation_average"), course=_COURSE)
+def fluctuations(
+    ensemble: xr.Dataset, course: xr.Dataset | None = None, *, curves: str | None = None
+) -> Sheet:
+    """Trajectories of a single weight beside the Fokker–Planck equation, and the fluctuation theorem."""
+    shown = view(ensemble, "t", curves, most=2, algorithms=4)
+    names, quantities = (
+        list(shown.data.algorithm.values),
+        ("heat", "entropy_production", "fluctuation_average"),
+    )
+    figure, table = matrix(len(quantities), len(names), aspect=0.65)
+    figure.describe(shown.data)
+    for column, name in zip(table.T, names, strict=True):
+        own = [curve for curve in curves_of(shown) if curve.algorithm == name]
+        for i, (curve, times) in enumerate(zip(own, _staggered(ensemble.t.size, len(own)), strict=True)):
+            few, exact = curve.data.isel(t=times), curve.within(course)
+            for ax, y in zip(column, quantities, strict=True):
+                if exact and y in exact:
+                    marks.line(ax, exact.t, exact[y], color=curve.colour, linewidth=0.8)
+                look = marks.points(ax, few.t, few[y], few[f"{y}_se"], markersize=2.5, **curve.look)
+            figure.key(curve.setting or "trajectories", **look)
+            marks.flag(column[0], ensemble.t, curve.data.status, curve.colour, i)
+        column[0].set_title(own[0].title)
+        column[2].axhline(1, color=INK, linewidth=0.8, zorder=0)
+        for ax, y in zip(column, quantities, strict=True):
+            marks.horizontal(ax, ensemble.t)
+            ax.set_ylabel(_LABELS[y])
+    figure.key("exact", linewidth=0.8)
+    if times.size < ensemble.t.size:
+        figure.remarks.append(f"points at {times.size} of {ensemble.t.size} times")
+    return figure
+
+
+def _staggered(size: int, curves: int) -> Iterator[np.ndarray]:
+    """For each curve a few of the times, between those of the others, so that no error bars overlap."""
+    step = -(-size // _MOST_POINTS)
+    for i in range(curves):
+        yield np.arange(size - 1 - i * step // curves, -1, -step)[::-1]

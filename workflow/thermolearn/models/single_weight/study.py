@@ -93,10 +93,7 @@ class SingleWeight(Scheduled):
         figures = []
         ramps = sum(ramp > 0 for ramp in self.values(RAMP))
         if not self.anneals and (len(self.nu) > 1 or ramps < 2):
-            caption = (
-                "Efficiency (18) after complete relaxation against the learning rate and, in the inset, "
-                "the generalisation error (15)."
-            )
+            caption = "(a) Efficiency (18) and (b) generalisation error (15) after complete relaxation."
             figures.append(figure("efficiency", ("efficiency",), caption))
         if not self.anneals and ramps > 1:
             caption = (
@@ -118,11 +115,11 @@ class SingleWeight(Scheduled):
         if self.simulate:
             caption = (
                 f"{self.simulate.trajectories:,} Langevin trajectories with steps of {self.simulate.dt:g} "
-                "(points, with standard errors) and the Fokker–Planck equation (lines): (a) Stratonovich "
-                "heat (104), (b) entropy production, and (c) the average that the integral fluctuation "
+                "(points, with standard errors) and the Fokker–Planck equation (lines): Stratonovich "
+                "heat (104), entropy production, and the average that the integral fluctuation "
                 "theorem sets to 1. The points of a curve share their trajectories, so they err together."
             )
-            figures.append(figure("fluctuations", ("course", "ensemble"), caption))
+            figures.append(figure("fluctuations", ("ensemble", "course"), caption))
         return figures
 
 

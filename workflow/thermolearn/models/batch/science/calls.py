@@ -98,4 +98,4 @@ def batch_runs(
 
     # All threads together stay within the limit for one run.
     threads = min(threads, int(MAX_MEGABYTES / megabytes(max(sizes), max(loads))))
-    return sweep(cell, given, PER_RUN | {"status": STATUS}, along=(T, t), threads=threads)
+    return sweep(cell, given, PER_RUN | {"status": STATUS}, along=(T, t), threads=threads, once=True)

@@ -1,6 +1,9 @@
 """Means over the runs of a batch simulation, and the closed form of a Hebbian quench."""
 
+import itertools
+import math
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +28,7 @@ OF_MEANS = {
     "efficiency": Variable("efficiency of learning"),
 }
 STATUS = Variable("ok, coarse, runaway or unresolved")
+_SMOOTH = 60  # points of a curve
 _CLEAR = 3  # a resolved cost is this many times its noise
 
 
@@ -94,10 +98,25 @@ def means(runs: xr.Dataset) -> xr.Dataset:
 def summarise(runs: xr.Dataset, exact: bool) -> xr.Dataset:
     """The means and, if `exact`, the Hebbian quench's closed form at the same points as `hebbian_*`."""
     summary = means(runs)
-    if exact:
-        for name, value in hebbian(runs.k, runs.nu, runs.alpha, runs.t).items():
-            one = (PER_RUN | OF_MEANS)[name]
-            attrs = {"long_name": f"{one.long_name}, of a Hebbian quench as N → ∞", "units": one.units}
-            ordered = value.transpose(*summary.error.dims, missing_dims="ignore")
-            summary[f"hebbian_{name}"] = ordered.assign_attrs(attrs)
-    return summary
+    return summary.assign(_solved(runs.coords, summary.error.dims)) if exact else summary
+
+
+def closed_form(summary: xr.Dataset, along: str) -> xr.Dataset:
+    """`hebbian_*` at the summary's points, and at enough others between them to draw a smooth curve."""
+    given = summary[along].values
+    between = np.geomspace if given[0] > 0 else np.linspace
+    steps = math.ceil(_SMOOTH / (given.size - 1))
+    fine = np.unique([between(low, high, steps + 1) for low, high in itertools.pairwise(given)])
+    coords = {name: summary[name].variable for name in ("k", "nu", "alpha", "t")}
+    grid = xr.Dataset(coords=coords | {along: (along, fine, summary[along].attrs)})
+    return grid.assign(_solved(grid.coords, summary.error.dims))
+
+
+def _solved(at: Mapping[Any, xr.DataArray], order: Sequence[Any]) -> dict[str, xr.DataArray]:
+    variables = {}
+    for name, value in hebbian(at["k"], at["nu"], at["alpha"], at["t"]).items():
+        one = (PER_RUN | OF_MEANS)[name]
+        attrs = {"long_name": f"{one.long_name}, of a Hebbian quench as N → ∞", "units": one.units}
+        ordered = value.transpose(*order, missing_dims="ignore").drop_attrs(deep=False)
+        variables[f"hebbian_{name}"] = ordered.assign_attrs(attrs)
+    return variables

@@ -1,26 +1,27 @@
 """The dual pairs of the paper's Figs. 1, 4 and 5. Patterns are red and J is blue throughout."""
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch
 
-from thermolearn.plotting import style
+from thermolearn.plotting.colours import BLUE, GREY, INK, RED
+from thermolearn.plotting.drawing import drawing
+from thermolearn.plotting.sheet import Sheet, panels
 
 Point = tuple[float, float]
-PATTERN, COUPLING = style.RED, style.BLUE
+PATTERN, COUPLING = RED, BLUE
 
 
-def _canvas(titles: tuple[str, str]) -> tuple[Figure, np.ndarray]:
-    figure, axes = style.panels(2, height=2.6)
+def _canvas(titles: tuple[str, str]) -> tuple[Sheet, list[Axes]]:
+    figure, axes = panels(2)
+    rows = figure.axes[0].get_gridspec().nrows  # type: ignore[union-attr]
+    figure.set_figheight(0.42 * rows**2 * figure.get_figwidth())
     for ax, title in zip(axes, titles, strict=True):
         ax.set(xlim=(0, 10), ylim=(0, 7.6), aspect="equal", title=title)
         ax.set_axis_off()
-    style.letter(axes)
     return figure, axes
 
 
-def _label(ax: Axes, at: Point, words: str, colour: str = style.INK, size: float = 9) -> None:
+def _label(ax: Axes, at: Point, words: str, colour: str = INK, size: str = "medium") -> None:
     ax.text(*at, words, color=colour, size=size, ha="center", va="center", zorder=4)
 
 
@@ -34,7 +35,7 @@ def _box(ax: Axes, at: Point, size: Point, edge: str) -> None:
     ax.add_patch(FancyBboxPatch(corner, *size, "round,pad=0,rounding_size=0.2", fc="white", ec=edge, lw=1.3))
 
 
-def _arrow(ax: Axes, start: Point, end: Point, colour: str = style.INK) -> None:
+def _arrow(ax: Axes, start: Point, end: Point, colour: str = INK) -> None:
     ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0})
 
 
@@ -46,13 +47,15 @@ def _layer(ax: Axes, x: float, heights: list[float], form: str, last: str, colou
     return [(x, y) for y in heights]
 
 
-def perceptrons() -> Figure:
+@drawing()
+def perceptrons() -> Sheet:
+    """A perceptron and its dual."""
     figure, (left, right) = _canvas((r"perceptron $\mathcal{A}$", r"dual perceptron $\mathcal{A}^*$"))
     heights = [6.1, 4.2, 1.9]
     for x, y in _layer(left, 2, heights, r"$\xi^\mu_#$", "N", PATTERN):
         left.plot([x, 8], [y, 4.2], color=COUPLING, linewidth=1.1)
-    _node(left, (8, 4.2), r"$\sigma^\mu$", style.INK)
-    outputs = _layer(right, 8, [6.3, 5.05, 3.8, 1.7], r"$\sigma^#$", "p", style.INK)
+    _node(left, (8, 4.2), r"$\sigma^\mu$", INK)
+    outputs = _layer(right, 8, [6.3, 5.05, 3.8, 1.7], r"$\sigma^#$", "p", INK)
     for x, y in _layer(right, 2, heights, "$J_#$", "N", COUPLING):
         for end in outputs:
             right.plot([x, end[0]], [y, end[1]], color=PATTERN, linewidth=0.9)
@@ -68,7 +71,9 @@ def perceptrons() -> Figure:
     return figure
 
 
-def machines() -> Figure:
+@drawing()
+def machines() -> Sheet:
+    """A general learning machine and its dual."""
     figure, (left, right) = _canvas((r"machine $\mathcal{A}$", r"dual machine $\mathcal{A}^*$"))
     for ax, (source, built_in), (given, drawn), words in (
         (left, (PATTERN, COUPLING), (r"$\xi$", r"$\xi\sim\rho^*$"), r"$N$ couplings $J\sim\rho$"),
@@ -80,15 +85,15 @@ def machines() -> Figure:
     _label(left, (1.1, 5.5), "$M$ inputs", PATTERN)
     _label(right, (1.1, 5.5), "$N$ inputs", COUPLING)
     _box(left, (5, 4.4), (3.2, 2.2), COUPLING)
-    _label(left, (5, 4.4), r"$A(J,\,\cdot\,)$", size=11)
+    _label(left, (5, 4.4), r"$A(J,\,\cdot\,)$", size="large")
     _arrow(left, (1.62, 4.4), (3.4, 4.4), PATTERN)
     _arrow(left, (5, 0.9), (5, 3.3), COUPLING)
     _arrow(left, (6.6, 4.4), (8.38, 4.4))
-    _node(left, (8.9, 4.4), r"$\sigma$", style.INK)
-    _box(right, (5, 4.4), (3.2, 5.6), style.GREY)
+    _node(left, (8.9, 4.4), r"$\sigma$", INK)
+    _box(right, (5, 4.4), (3.2, 5.6), GREY)
     _arrow(right, (5, 0.9), (5, 1.6), PATTERN)
     heights = [6.3, 4.8, 2.5]
-    for (_, y), index in zip(_layer(right, 8.9, heights, r"$\sigma^#$", "p", style.INK), "12p", strict=True):
+    for (_, y), index in zip(_layer(right, 8.9, heights, r"$\sigma^#$", "p", INK), "12p", strict=True):
         _box(right, (5, y), (2.5, 1.05), PATTERN)
         _label(right, (5, y), rf"$A(\,\cdot\,,\xi^{index})$")
         _arrow(right, (1.62, 4.4), (3.75, y), COUPLING)

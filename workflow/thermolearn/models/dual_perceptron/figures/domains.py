@@ -1,138 +1,159 @@
 """Figures of counts and capacities (Sec. 2 and the Appendix)."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from thermolearn.models.dual_perceptron.figures.marks import CAPACITY, GUIDE, LOAD, each, key, points
-from thermolearn.plotting import selection, style
+from thermolearn.models.dual_perceptron.figures.shared import (
+    CAPACITY,
+    LARGE_N,
+    LOAD,
+    MOST_SIZES,
+    measured,
+    sizes,
+)
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import (
+    BLUE,
+    DASHED,
+    DOTTED,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    RED,
+    SHADE,
+    SKY,
+)
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, matrix, panels
+from thermolearn.plotting.view import thinned
+from thermolearn.plotting.words import equals
 
-_THRESHOLDS = {
-    "zero": ("zero threshold", style.BLUE),
-    "fixed": ("fixed threshold, eq. (5)", style.ORANGE),
-    "learnable": ("learnable threshold", style.GREEN),
+_PATTERNS = "number of patterns $p$"
+_ENTRIES: dict[str, tuple[str, dict[str, Any]]] = {
+    "gaussian": ("Gaussian entries", {"color": BLUE, "marker": "o", "markersize": 2.5, "zorder": 4}),
+    "binary": ("entries ±1", {"color": RED, "marker": "s", "markersize": 4, **marks.OPEN}),
 }
 _MACHINES = {
-    "intervals": ("intervals", style.SKY, "o"),
-    "rectangles": ("rectangles", style.PURPLE, "s"),
-    "fixed_threshold": ("perceptron, fixed threshold", style.ORANGE, "D"),
-    "learnable_threshold": ("perceptron, learnable threshold", style.GREEN, "^"),
-    "committee": ("committee", style.BLUE, "v"),
+    "intervals": ("intervals", SKY, "o"),
+    "rectangles": ("rectangles", PURPLE, "s"),
+    "fixed_threshold": ("perceptron, fixed threshold", ORANGE, "D"),
+    "learnable_threshold": ("perceptron, learnable threshold", GREEN, "^"),
+    "committee": ("committee", BLUE, "v"),
 }
+_CAPACITY = Holds("capacity", "error_floor")
 
 
-def counts(table: xr.Dataset) -> Figure:
-    shown = selection.spaced(table.n.size, 3)
-    figure, axes = style.panels(len(shown))
-    fills = {"gaussian": ("Gaussian entries", None, "o"), "binary": ("entries ±1", "white", "s")}
-    for ax, i in zip(axes, shown, strict=True):
-        for threshold in table.threshold.values:
-            colour, rows = _THRESHOLDS[threshold][1], table.isel(n=i).sel(threshold=threshold)
-            exact = rows.general_position.isel(entries=0)
-            ax.plot(
-                table.p, exact, color=colour, linewidth=1, marker="_" * (table.p.size == 1), markersize=14
-            )
-            for entries in table.entries.values:
-                row, (_, fill, marker) = rows.sel(entries=entries), fills[entries]
-                span = [row.enumerated - row.enumerated_min, row.enumerated_max - row.enumerated]
-                look = {
-                    "color": colour,
-                    "markerfacecolor": fill,
-                    "markeredgecolor": colour,
-                    "elinewidth": 0.7,
-                }
-                ax.errorbar(table.p, row.enumerated, span, fmt=marker, markersize=3.5, **look)
-        ax.set(yscale="log", xlabel="number of patterns $p$", title=f"$N$ = {table.n.values[i]}")
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    axes[0].set_ylabel(r"number of domains $\Delta$")
-    handles = [key(_THRESHOLDS[name][0], color=_THRESHOLDS[name][1]) for name in table.threshold.values]
-    for label, fill, marker in (fills[name] for name in table.entries.values):
-        handles.append(
-            key(label, linestyle="", marker=marker, markerfacecolor=fill, markeredgecolor=style.INK)
+@drawing(counts=Holds("n", "p", "threshold", "entries", "enumerated"))
+def counts(counts: xr.Dataset) -> Sheet:
+    """Enumerated domains beside the formulas, for each N and each kind of threshold."""
+    table = thinned(counts, "n", 3)
+    figure, axes = matrix(table.sizes["threshold"], table.sizes["n"], aspect=0.65)
+    figure.describe(table.drop_vars(["threshold", "entries"]))
+    for (i, j), ax in np.ndenumerate(axes):
+        rows = table.isel(threshold=i, n=j)
+        for entries in rows.entries.values:
+            row, (name, look) = rows.sel(entries=entries), _ENTRIES[entries]
+            span = [row.enumerated - row.enumerated_min, row.enumerated_max - row.enumerated]
+            figure.key(name, **marks.points(ax, row.p, row.enumerated, span, **look))
+        figure.key(
+            "general position", **marks.line(ax, row.p, row.general_position, color=INK, linewidth=0.8)
         )
-    selection.legend_below(figure, handles)
-    if len(axes) > 1:
-        style.letter(axes)
+        look = marks.line(ax, row.p, row.equation_5, color=SHADE, linewidth=3.5, zorder=1)
+        figure.key("eq. (5)", **look)
+        title = f"{equals(rows.n)}, {rows.threshold.item()} threshold"
+        ax.set(title=title, yscale="log", xlabel=_PATTERNS, ylabel=r"number of domains $\Delta$")
+        marks.whole_ticks(ax)
     return figure
 
 
-def capacity(theory: xr.Dataset) -> Figure:
-    figure, (left, right) = style.panels(2)
-    top = float(theory.capacity.max())
-    left.plot(theory.alpha, theory.capacity, color=style.INK, label=r"$c(\alpha)$, $N\to\infty$", zorder=3)
-    for row, look in each(theory, "n", "N"):
-        left.plot(row.rounded_alpha, row.finite_capacity, linewidth=1.1, **{**look, "marker": ""})
-    left.plot([0, top], [0, top], linestyle=style.DASHES[2], color=style.GREY, label="one bit per pattern")
+@drawing(capacity=Holds("capacity", "error_floor", "n", "finite_capacity"))
+def capacity(capacity: xr.Dataset) -> Sheet:
+    """The capacity c(α), and the least share of errors that it allows."""
+    theory = thinned(capacity, "n", MOST_SIZES)
+    alpha, top = theory.alpha, float(theory.capacity.max())
+    figure, (left, right) = panels(2, sharex=True)
+    figure.describe(theory)
+    for row, size, look in sizes(theory):
+        figure.key(size, **marks.line(left, row.rounded_alpha, row.finite_capacity, color=look["color"]))
+    figure.key(rf"$c(\alpha)$, {LARGE_N}", **marks.line(left, alpha, theory.capacity, color=INK))
+    figure.key("one bit per pattern", **marks.line(left, [0, top], [0, top], color=GREY, linestyle=DOTTED))
     left.set(ylabel=CAPACITY, ylim=(0, 1.05 * top))
-    left.legend(loc="lower right")
-    right.plot(theory.alpha, theory.error_floor, color=style.INK, label=r"floor set by $c(\alpha)$")
-    right.fill_between(theory.alpha, theory.error_floor, color=style.SHADE, linewidth=0, label="impossible")
-    right.plot(
-        theory.alpha,
-        theory.error_symmetric,
-        color=style.BLUE,
-        linestyle=style.DASHES[1],
-        label="replica symmetry",
-    )
+    figure.key(r"floor set by $c(\alpha)$", **marks.line(right, alpha, theory.error_floor, color=RED))
+    right.fill_between(alpha, theory.error_floor, color=SHADE, linewidth=0)
+    figure.area_key("impossible", color=SHADE)
+    look = marks.line(right, alpha, theory.error_symmetric, color=BLUE, linestyle=DASHED)
+    figure.key("replica symmetry", **look)
     right.set(ylabel="share of errors $f$", ylim=(0, None))
-    right.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=1)
     for ax in (left, right):
-        ax.axvline(2, **GUIDE)
-        ax.set(xlabel=LOAD, xlim=(0, float(theory.alpha.max())))
-    style.letter([left, right])
+        ax.axvline(2, **marks.GUIDE)
+        ax.set(xlabel=LOAD, xlim=(0, float(alpha.max())))
     return figure
 
 
-def separability(table: xr.Dataset, theory: xr.Dataset) -> Figure:
-    figure, (left, right) = style.panels(2)
+@drawing(separability=Holds("n", "alpha", "separable_se"), capacity=_CAPACITY)
+def separability(separability: xr.Dataset, capacity: xr.Dataset | None = None) -> Sheet:
+    """How often random labels are separable, and with what margin."""
+    table = thinned(separability, "n", MOST_SIZES)
+    figure, (left, right) = panels(2, sharex=True)
+    figure.describe(table)
     loads = table.p / table.n
     low, high = min(0.9 * float(loads.min()), 1.8), max(1.03 * float(loads.max()), 2.2)
-    curves = theory.sel(alpha=slice(low, high))
-    for row, look in each(table, "n", "N"):
-        exact = curves.sel(n=row.n)
-        left.plot(exact.rounded_alpha, exact.separable, color=look["color"], linewidth=1)
-        points(left, row, "separable", **look)
-        points(right, row, "margin", **look)
-    right.plot(curves.alpha, curves.margin, color=style.INK, label=r"$N\to\infty$")
-    left.axhline(0.5, **GUIDE)
+    theory = capacity.sel(alpha=slice(low, high)) if capacity else None
+    for row, size, look in sizes(table):
+        figure.key(size, **measured(left, row, "separable", **look))
+        measured(right, row, "margin", **look)
+        if theory:
+            exact = theory.sel(n=row.n)
+            look = marks.line(left, exact.rounded_alpha, exact.separable, color=look["color"], linewidth=0.9)
+            figure.key("exact", **look)
+    if theory:
+        figure.key(LARGE_N, **marks.line(right, theory.alpha, theory.margin, color=INK))
+    left.axhline(0.5, **marks.GUIDE)
     left.set_ylabel("probability of separability")
     right.set(ylabel=r"largest margin $\kappa$", ylim=(0, None))
     for ax in (left, right):
-        ax.axvline(2, **GUIDE)
+        ax.axvline(2, **marks.GUIDE)
         ax.set(xlabel=LOAD, xlim=(low, high))
-        ax.legend(loc="upper right")
-    style.letter([left, right])
     return figure
 
 
-def universal(table: xr.Dataset, theory: xr.Dataset) -> Figure:
-    figure, axes = style.panels(3)
-    curve = theory.sel(alpha=slice(0, max(4, 1.02 * float((table.p / table.vc_dimension.clip(1)).max()))))
-    handles = axes[0].plot(curve.alpha, curve.capacity, color=style.INK, label=r"universal curve $c(\alpha)$")
-    for name in table.machine.values:
-        row, (label, colour, marker) = table.sel(machine=name), _MACHINES[name]
-        d, look = (
-            int(row.vc_dimension),
-            {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 0.8},
-        )
-        if name == "intervals":  # they meet Sauer's bound at the same points as the perceptron
-            look["markersize"] = 5.5
-        points(axes[2], row, "capacity_per_pattern", row.p, linestyle="-", **look)
+@drawing(machines=Holds("machine", "p", "sauer_bound"), capacity=_CAPACITY)
+def universal(machines: xr.Dataset, capacity: xr.Dataset | None = None) -> Sheet:
+    """General machines under the universal curve (37) and under Sauer's bound."""
+    figure, (typical, growth, per_pattern) = panels(3)
+    figure.describe(machines.drop_vars("machine"))
+    for name in machines.machine.values:
+        row, (label, colour, marker) = machines.sel(machine=name), _MACHINES[name]
+        d = int(row.vc_dimension)
+        # Intervals meet Sauer's bound at the same points as the perceptron, so theirs are larger.
+        look: dict[str, Any] = {"color": colour, "marker": marker, "linewidth": 0.8, "linestyle": "-"}
+        look["markersize"] = 4.5 if name == "intervals" else 2.8
+        measured(per_pattern, row, "capacity_per_pattern", row.p, **look)
         if d:
-            points(axes[0], row, "typical_capacity", row.p / d, d, linestyle="-", **look)
+            measured(typical, row, "typical_capacity", row.p / d, d, **look)
             share = row.growth / row.sauer_bound
-            axes[1].plot(row.p, share, markerfacecolor="white", markeredgecolor=colour, **look)
-            axes[1].plot(row.p, share.where(row.growth_exact == 1), linestyle="", **look)
+            growth.plot(row.p, share, **look, **marks.OPEN)
+            exact: dict[str, Any] = look | {"linestyle": "none"}
+            growth.plot(row.p, share.where(row.growth_exact == 1), **exact)
         relation = r"\geq" if np.isnan(row.vc_proved) else "="
-        handles.append(key(f"{label}, $d {relation} {d}$", **look))
-    axes[0].set(xlabel=r"patterns per VC dimension $\alpha = p/d$", xlim=(0, None), ylim=(0, None))
-    axes[0].set_ylabel(r"typical capacity $\overline{C}/d$ (bits)")
-    axes[1].set(xlabel="number of patterns $p$", ylabel=r"growth over Sauer's bound $\Delta_m/\Delta(d, p)$")
-    axes[2].set(xlabel="number of patterns $p$", ylabel=r"capacity per pattern $\overline{C}/p$ (bits)")
-    for ax in axes[1:]:
+        figure.key(f"{label}, $d {relation} {d}$", **look)
+    figure.key("open: a lower bound", marker="o", linestyle="none", **marks.OPEN)
+    if capacity:
+        curve = capacity.sel(
+            alpha=slice(0, max(4, 1.02 * float((machines.p / machines.vc_dimension.clip(1)).max())))
+        )
+        figure.key(
+            r"universal curve $c(\alpha)$", **marks.line(typical, curve.alpha, curve.capacity, color=INK)
+        )
+    typical.set(xlabel=r"patterns per VC dimension $p/d$", xlim=(0, None), ylim=(0, None))
+    typical.set_ylabel(r"typical capacity $\overline{C}/d$ (bits)")
+    growth.set(xlabel=_PATTERNS, ylabel=r"growth over Sauer's bound $\Delta_m/\Delta(d, p)$")
+    per_pattern.set(xlabel=_PATTERNS, ylabel=r"capacity per pattern $\overline{C}/p$ (bits)")
+    for ax in (growth, per_pattern):
         ax.set_ylim(0, max(1.05, ax.get_ylim()[1]))
-        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
-    selection.legend_below(figure, handles)
-    style.letter(axes)
+        marks.whole_ticks(ax)
     return figure

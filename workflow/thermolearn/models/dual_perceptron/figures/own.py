@@ -1,60 +1,73 @@
 """Figures of a user's own patterns."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from thermolearn.models.dual_perceptron.figures.marks import DECODERS, GUIDE, key
-from thermolearn.plotting import selection, style
+from thermolearn.models.dual_perceptron.figures.shared import DECODERS
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import BLUE, INK, MARKERS, SHADE, SKY
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels
+from thermolearn.plotting.words import status
+
+_DENSE = 2000  # more points than this are a picture inside a vector file
 
 
-def information(table: xr.Dataset, listing: xr.Dataset | None = None) -> Figure:
-    volumes = np.sort(listing.volume.values)[::-1] if listing is not None and "volume" in listing else None
-    figure, axes = style.panels(1 if volumes is None else 2)
+@drawing(patterns=Holds("information_method"), domains=Holds("volume"))
+def information(patterns: xr.Dataset, domains: xr.Dataset | None = None) -> Sheet:
+    """The information of a set of patterns beside its capacity, and its domains' volumes."""
+    listing = domains or patterns  # the library returns both in one
+    listed = "volume" in listing and "domain" in listing.volume.dims
+    figure, axes = panels(1 + listed)
     bars = {
-        "information": (f"information $I$\n({table.information_method.item()})", style.BLUE),
-        "capacity": ("capacity $C$", style.SKY),
-        "capacity_bound": ("$C$ in general\nposition", style.SHADE),
+        "information": ("information $I$", BLUE),
+        "capacity": ("capacity $C$", SKY),
+        "capacity_bound": ("$C$ in general\nposition", SHADE),
     }
     for name, (label, colour) in bars.items():
-        if name in table:
-            value, se = table[name].item(), table.information_se.item() * (name == "information")
+        if name in patterns:
+            value, se = patterns[name].item(), patterns.information_se.item() * (name == "information")
             drawn = axes[0].bar(label, value, 0.6, color=colour, yerr=se or None)
-            axes[0].bar_label(drawn, [f"{value:.3f}" + (f" ± {se:.3f}" if se else "")], padding=2, size=8)
+            axes[0].bar_label(drawn, [f"{value:.3f}" + (f" ± {se:.3f}" if se else "")], padding=2)
     axes[0].set_ylabel("information (bits)")
     axes[0].margins(y=0.1)
-    if volumes is not None:
-        axes[1].plot(np.arange(volumes.size) + 1, volumes, ".", color=style.BLUE, label="exact")
-        axes[1].axhline(1 / volumes.size, color=style.INK, linewidth=1, label="all equal, as for $I = C$")
-        axes[1].set(xlabel="domain, by size", ylabel=r"volume $P_\sigma$", yscale="log")
-        axes[1].xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        axes[1].legend(loc="lower left")
-        style.letter(axes)
+    figure.remarks.append(f"method for $I$: {status(patterns.information_method.item())}")
+    if listed:
+        ax, volumes = axes[1], np.sort(listing.volume.values)[::-1]
+        ax.plot(np.arange(volumes.size) + 1, volumes, ".", color=BLUE, rasterized=volumes.size > _DENSE)
+        figure.key("exact volume", color=BLUE, marker=".", linestyle="none")
+        ax.axhline(1 / volumes.size, color=INK, linewidth=0.9)
+        figure.key("all equal, as for $I = C$", linewidth=0.9)
+        ax.set(xlabel="domain, by size", ylabel=r"volume $P_\sigma$", yscale="log")
+        marks.whole_ticks(ax)
     return figure
 
 
-def couplings(table: xr.Dataset) -> Figure:
-    figure, (left, right) = style.panels(2)
-    handles = []
-    for i, name in enumerate(table.decoder.values):
-        row, (label, colour) = table.sel(decoder=name), DECODERS[name]
+@drawing(patterns=Holds("decoder", "couplings", "stability"))
+def couplings(patterns: xr.Dataset) -> Sheet:
+    """The couplings that each decoder reads from the labels, and the stabilities that they give."""
+    figure, (left, right) = panels(2)
+    for i, name in enumerate(patterns.decoder.values):
+        row, (label, colour) = patterns.sel(decoder=name), DECODERS[name]
         n, p = row.couplings.size, row.stability.size
-        look = {"color": colour, "marker": style.MARKERS[i], "markersize": 4 if n < 40 else 1.5}
-        left.plot(np.arange(n) + 1 + 0.12 * (i - 1.5), row.couplings, linestyle="", **look)
-        look |= {"markersize": 3 if p < 40 else 0}
-        right.plot(np.arange(p) + 1, np.sort(row.stability), linewidth=1, **look)
-        found = bool(row.couplings.notnull().all())
-        handles.append(key(label if found else f"{label}: none found", color=colour, marker=style.MARKERS[i]))
+        look: dict[str, Any] = {"color": colour, "marker": MARKERS[i]}
+        beside = np.arange(n) + 1 + 0.12 * (i - 1.5)
+        left.plot(beside, row.couplings, linestyle="none", markersize=3.5 if n < 40 else 1.5, **look)
+        right.plot(
+            np.arange(p) + 1, np.sort(row.stability), linewidth=1, markersize=3 if p < 40 else 0, **look
+        )
+        figure.key(label if row.couplings.notnull().all() else f"{label}: none found", **look)
     left.set(xlabel="coupling $j$", ylabel="decoded coupling $J_j$")
     right.set(xlabel="pattern, by stability", ylabel=r"stability $\sigma\,J\cdot\xi$")
     for ax in (left, right):
-        ax.axhline(0, **GUIDE)
-        ax.xaxis.set_major_locator(MaxNLocator(8 if p < 1000 else 4, integer=True, min_n_ticks=1))
-    if "separable" not in table:
-        verdict = "separability not tested"
+        ax.axhline(0, **marks.GUIDE)
+        marks.whole_ticks(ax)
+    if "separable" not in patterns:
+        figure.remarks.append("separability not tested")
+    elif patterns.separable:
+        figure.remarks.append(f"separable, with margin {patterns.margin.item():.4g}")
     else:
-        verdict = f"separable, with margin {table.margin.item():.4g}" if table.separable else "not separable"
-    selection.legend_below(figure, handles, verdict)
-    style.letter([left, right])
+        figure.remarks.append("not separable")
     return figure

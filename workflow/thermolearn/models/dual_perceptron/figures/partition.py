@@ -1,13 +1,15 @@
 """The partition of the couplings' space into domains, the paper's Fig. 2."""
 
-import matplotlib as mpl
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.patches import Circle
 
-from thermolearn.plotting import style
+from thermolearn.plotting.colours import BLUE, INK, RED
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -23,7 +25,7 @@ def great_circles(ax: Axes, normals: np.ndarray, colour: str) -> None:
         top = np.cross(rim, normal)
         circle = np.cos(angles) * rim + np.sin(angles) * top * np.copysign(1, top[2])
         ax.plot(circle[:, 0], circle[:, 1], color=colour, linewidth=1.2)
-    ax.add_patch(Circle((0, 0), 1, fill=False, edgecolor=style.INK, linewidth=0.8))
+    ax.add_patch(Circle((0, 0), 1, fill=False, edgecolor=INK, linewidth=0.8))
     ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
     ax.set_axis_off()
 
@@ -36,7 +38,7 @@ def _plane(ax: Axes, table: xr.Dataset, case: str, threshold: float) -> None:
     outputs, reach = table[f"{case}_outputs"].values, float(table[f"{case}_outline"].max())
     for code, outline in zip(outputs, table[f"{case}_outline"].values, strict=True):
         corners = _corners(outline)
-        ax.fill(*corners.T, color=style.BLUE, alpha=0.04 + 0.1 * (code > 0).sum(), linewidth=0)
+        ax.fill(*corners.T, color=BLUE, alpha=0.04 + 0.1 * (code > 0).sum(), linewidth=0)
         x, y = corners.mean(axis=0) * (1 if threshold else 0.85)
         ax.text(
             x,
@@ -48,30 +50,33 @@ def _plane(ax: Axes, table: xr.Dataset, case: str, threshold: float) -> None:
     for mu, pattern in enumerate(table[f"{case}_patterns"].values, start=1):
         normal, foot = _unit(pattern), threshold * pattern / (pattern @ pattern)
         along = normal[::-1] * [-1, 1]
-        ax.axline(tuple(foot), tuple(foot + along), color=style.INK, linewidth=1.2)
+        ax.axline(tuple(foot), tuple(foot + along), color=INK, linewidth=1.2)
         base = foot + (0 if threshold else 0.9 * reach) * along
-        arrow = {"arrowstyle": "-|>", "color": style.RED, "shrinkA": 0, "shrinkB": 0}
+        arrow = {"arrowstyle": "-|>", "color": RED, "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", tuple(base + 0.22 * normal), tuple(base), arrowprops=arrow)
         x, y = base + 0.35 * normal
-        ax.text(x, y, rf"$\xi^{mu}$", color=style.RED, ha="center", va="center")
+        ax.text(x, y, rf"$\xi^{mu}$", color=RED, ha="center", va="center")
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     ax.set(
-        xlabel="coupling $J_1$", ylabel="coupling $J_2$", title=f"{case} threshold: {len(outputs)} domains"
+        xlabel="coupling $J_1$", ylabel="coupling $J_2$", title=f"{case} threshold, {len(outputs)} domains"
     )
 
 
-def partition(table: xr.Dataset) -> Figure:
-    figure, axes = style.panels(3)
-    _plane(axes[0], table, "zero", 0)
-    _plane(axes[1], table, "fixed", 1)
-    scale = mpl.cm.ScalarMappable(mpl.colors.Normalize(0, float(table.sphere_volume.max())), style.MAP)
+@drawing(arrangements=Holds("sphere_volume"))
+def partition(arrangements: xr.Dataset) -> Sheet:
+    """The domains into which a few patterns cut the plane and the sphere."""
+    figure, axes = panels(3, aspect=1)
+    _plane(axes[0], arrangements, "zero", 0)
+    _plane(axes[1], arrangements, "fixed", 1)
+    scale = ScalarMappable(Normalize(0, float(arrangements.sphere_volume.max())))
     steps = np.linspace(0, 1, 60)[:, None, None]
-    for volume, outline in zip(table.sphere_volume.values, table.sphere_outline.values, strict=True):
+    for volume, outline in zip(
+        arrangements.sphere_volume.values, arrangements.sphere_outline.values, strict=True
+    ):
         corners = _unit(np.pad(_corners(outline), ((0, 0), (0, 1)), constant_values=1))
         edges = _unit((1 - steps) * corners + steps * np.roll(corners, -1, axis=0)).swapaxes(0, 1)
         axes[2].fill(*edges.reshape(-1, 3).T[:2], color=scale.to_rgba(volume), linewidth=0)
-    great_circles(axes[2], table.sphere_patterns.values, "white")
-    axes[2].set_title(f"$N$ = 3: {table.sphere_volume.size} domains")
-    figure.colorbar(scale, ax=axes[2], shrink=0.8, label=r"volume $P_\sigma$")
-    style.letter(axes)
+    great_circles(axes[2], arrangements.sphere_patterns.values, "white")
+    axes[2].set_title(f"$N$ = 3: {arrangements.sphere_volume.size} domains")
+    figure.colorbar(scale, ax=axes[2], location="bottom", shrink=0.8, label=r"volume $P_\sigma$")
     return figure

@@ -111,7 +111,7 @@ class Audit(Section):
 
 
 class Information(Drawn):
-    """The typical information i(α), the redundancy and the random-label entropy l(α)."""
+    """The typical information i(α), the redundancy and the random-label entropy ℓ(α)."""
 
     name_of_kind = "information"
     stages = (INFORMATION, AUDIT)
@@ -183,12 +183,11 @@ class Infomax(Study):
         return [Table("infomax", INFOMAX, axes, {"starts": self.starts, "seed": self.seed}, finish)]
 
     def fitting_figures(self) -> Sequence[Figure]:
-        shown = min(self.p, key=lambda p: abs(p - 6))
         caption = (
             f"(a) The best information found from {self.starts} starts, between the capacity and the mean of "
-            f"random couplings. (b) The hyperplanes of the best couplings at N = {max(self.n)}, p = {shown}."
+            "random couplings. (b) The hyperplanes of the best couplings."
         )
-        return [Figure("infomax", f"{_FIGURES}.codes:infomax", ("infomax",), caption, {"p": shown})]
+        return [Figure("infomax", f"{_FIGURES}.codes:infomax", ("infomax",), caption)]
 
 
 class Correlated(Drawn):
@@ -233,9 +232,8 @@ class Correlated(Drawn):
         caption = (
             f"Inputs on a ring of N = {max(self.n)} with neighbour correlation {cut['correlation']:g}: "
             f"means of {self.draws} draws with standard errors, and theory for large N. "
-            "(a) Information against the "
-            f"exponent at α = {cut['alpha']:g}. (b) Information per output at β = {cut['exponent']:g}; the "
-            "theory of translation-invariant couplings is for whole α (dashes)."
+            "First the information against the exponent, then that per output against α. The theory of "
+            "translation-invariant couplings is for whole α (rings)."
         )
         tables = ("correlated", "theory_by_exponent", "theory_by_alpha")
         return [Figure("ensembles", f"{_FIGURES}.limits:ensembles", tables, caption)]
@@ -273,9 +271,8 @@ class Resources(Drawn):
             f"{_FIGURES}.limits:bounds",
             ("resources",),
             f"All K-bit couplings at N = {max(self.n)}: means of {self.draws} sets of patterns with standard "
-            "errors. (a) The capacity C_K, under that of continuous couplings and under NK. The information "
-            f"lies below it (bias {min(self.bias):g}). (b) The information under the entropy I₀ of a source "
-            f"with bias {max(self.bias):g}.",
+            "errors. The capacity C_K lies under that of continuous couplings and under K bits per coupling. "
+            "The information lies under C_K, and under the entropy I₀ of a biased source.",
         )
         binary = Figure(
             "binary",

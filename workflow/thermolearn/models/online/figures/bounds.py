@@ -1,114 +1,127 @@
 """Efficiencies under their ceilings, and the second law along a trajectory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from thermolearn.learning.information import generalisation_error, quench_ceiling, slow_ceiling
-from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key
-from thermolearn.plotting.words import QUANTITIES, equals
+from thermolearn.models.online.figures.tables import LONG_TIME, OVER_TIME, online_view
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import DASH_DOT, DASHED, DOTTED, INK, SHADE, SOLID
+from thermolearn.plotting.curves import Curve, curves_of, is_constant
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels, share, sheet_of
+from thermolearn.plotting.view import View
+from thermolearn.plotting.words import QUANTITIES, label, number
 
 _RHO = np.cos(np.pi * np.linspace(1e-4, 0.4999, 400))
 
 
-def draw_ceilings(ax: Axes, slow: bool = True) -> None:
-    """Both ceilings, on axes of efficiency against error."""
-    error = generalisation_error(_RHO)
-    if slow:
-        ax.plot(
-            error, slow_ceiling(_RHO), color=style.INK, linestyle=style.DASHES[1], label="slow ramp, $I/I_G$"
-        )
-    ax.plot(error, quench_ceiling(_RHO), color=style.INK, label=r"quench ceiling $\eta^*$", zorder=1)
-    ax.set(xlabel=QUANTITIES["error"], ylabel=QUANTITIES["efficiency"])
-
-
-def _lines(
-    efficiency: xr.Dataset, series: str | None, select: Mapping[str, Any]
-) -> Iterator[tuple[xr.Dataset, dict[str, Any]]]:
-    """Each curve's trusted cells, and its look: colour by algorithm, dashes by series."""
-    data = efficiency.sel(select)
-    data = data[["error", "information", "weight_information", "efficiency"]].where(data.closure_ok)
-    for name, colour in style.algorithm_colours(list(data.algorithm.values)).items():
-        own = data.sel(algorithm=name)
-        for i, line in enumerate([own.sel({series: v}) for v in select[series]] if series else [own]):
-            look = {"color": colour, "linestyle": style.DASHES[i], "linewidth": 1.1}
-            look |= {"marker": "o"} if line.error.size <= 8 else {}
-            yield line, look | ({} if i else {"label": style.algorithm_label(name)})
-
-
-def _series_keys(data: xr.Dataset, series: str | None, select: Mapping[str, Any]) -> list[Any]:
-    pairs = zip(select[series] if series else (), style.DASHES, strict=False)
-    return [
-        key(equals(data[series].sel({series: value})), style.GREY, linestyle=dashes)
-        for value, dashes in pairs
-    ]
-
-
-def _legend_beside(figure: Figure, ax: Axes, extra: list[Any]) -> None:
-    figure.legend(handles=[*ax.get_legend_handles_labels()[0], *extra], loc="outside right center")
-    figure.set_figwidth(figure.get_figwidth() + 1.3)
-
-
-def against_error(efficiency: xr.Dataset, *, x: str, series: str | None, select: Mapping[str, Any]) -> Figure:
-    figure, (ax,) = grid(1, height=3.2)
-    draw_ceilings(ax)
-    for line, look in _lines(efficiency, series, select):
-        ax.plot(line.error, line.efficiency, **look)
-    _legend_beside(figure, ax, _series_keys(efficiency, series, select))
+@drawing(efficiency=Holds(*LONG_TIME))
+def efficiency_against_error(
+    efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None
+) -> Sheet:
+    """Each algorithm's efficiency at the error that it reaches, under the ceilings of quench and ramp."""
+    shown = online_view(efficiency, x, curves, most=3)
+    figure, axes = panels(_panel_count(shown), sharex=True, sharey=True)
+    for ax, curve, trusted in _trusted(shown, axes):
+        figure.key(_name(curve, shown), **_line(ax, curve, shown, trusted.error, trusted.efficiency))
+    ceilings: dict[str, tuple[np.ndarray, dict[str, Any]]] = {
+        r"quench ceiling $\eta^*$": (quench_ceiling(_RHO), {"color": SHADE, "linewidth": 3.5}),
+        "slow ramp, $I/I_G$": (slow_ceiling(_RHO), {"color": INK, "linestyle": DASHED, "linewidth": 0.9}),
+    }
+    for ax in axes:
+        for name, (ceiling, look) in ceilings.items():
+            ax.plot(generalisation_error(_RHO), ceiling, zorder=1, **look)
+            figure.key(name, **look)
+        ax.set(xlabel=QUANTITIES["error"], ylabel=QUANTITIES["efficiency"])
     return figure
 
 
-def ratios(efficiency: xr.Dataset, *, x: str, series: str | None, select: Mapping[str, Any]) -> Figure:
-    figure, (left, right) = grid(2)
-    left.plot(_RHO, slow_ceiling(_RHO), color=style.INK)
-    for ax, level, words in ((left, 4 / np.pi**2, r"$4/\pi^2$"), (right, 0.5, "1/2")):
-        ax.axhline(level, color=style.GREY, linewidth=0.8, zorder=0)
+@drawing(efficiency=Holds(*LONG_TIME))
+def information_ratios(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """The ratios (48) and (49), whose product is the efficiency."""
+    shown = online_view(efficiency, x, curves, most=3)
+    figure, (first, *axes) = panels(1 + _panel_count(shown), sharex=True)
+    share(axes, y=True)
+    first.plot(_RHO, slow_ceiling(_RHO), color=INK)
+    first.set(title="any algorithm", ylabel=r"$I(\sigma_T:\sigma)\,/\,I_G$", ylim=(0, 0.47))
+    for ax, curve, trusted in _trusted(shown, axes):
+        ratio = trusted.efficiency * trusted.weight_information / trusted.information
+        figure.key(_name(curve, shown), **_line(ax, curve, shown, np.cos(np.pi * trusted.error), ratio))
+        ax.set_ylabel(r"$I_G\,/\,(\Delta S + Q_\mathrm{ex})$")
+        ax.margins(y=0.15)
+    for ax, level, words in [(first, 4 / np.pi**2, r"$4/\pi^2$"), *((ax, 0.5, "1/2") for ax in axes)]:
+        ax.axhline(level, **marks.GUIDE)
         ax.annotate(words, (1, level), xycoords=("axes fraction", "data"), ha="right", va="bottom")
-    for line, look in _lines(efficiency, series, select):
-        share = line.efficiency * line.weight_information / line.information
-        right.plot(np.cos(np.pi * line.error), share, **look)
-    left.set(xlabel=QUANTITIES["rho"], ylabel=r"$I(\sigma_T:\sigma)\,/\,I_G$", ylim=(0, 0.45))
-    right.set(xlabel=QUANTITIES["rho"], ylabel=r"$I_G\,/\,(\Delta S + Q_\mathrm{ex})$")
-    right.margins(y=0.1)
-    _legend_beside(figure, right, _series_keys(efficiency, series, select))
+        ax.set_xlabel(QUANTITIES["rho"])
     return figure
 
 
-def second_law(course: xr.Dataset, *, x: str, series: None, select: Mapping[str, Any]) -> Figure:
-    figure, axes = grid(2)
-    keys: list[Any] = [key("information $I_G$", linestyle=style.DASHES[1])]
-    for name, colour in style.algorithm_colours(list(course.algorithm.values)).items():
-        line = course.sel({**select, "algorithm": name})
-        cost = line.weight_information + line.nonadiabatic_entropy
-        undefined = " (undefined)" * bool(cost.isnull().all())
-        axes[0].plot(
-            line.t, cost, color=colour, label=rf"{style.algorithm_label(name)}, cost $\Sigma${undefined}"
-        )
-        axes[0].plot(line.t, line.weight_information, color=colour, linestyle=style.DASHES[1])
+def _panel_count(shown: View) -> int:
+    """One for each value of the series, unless that belongs to one algorithm."""
+    return shown.data.sizes[shown.series] if shown.series and not shown.series_is_own else 1
+
+
+def _name(curve: Curve, shown: View) -> str:
+    return curve.label if shown.series_is_own else curve.title
+
+
+def _trusted(shown: View, axes: Sequence[Axes]) -> Iterator[tuple[Axes, Curve, xr.Dataset]]:
+    """Each curve with its panel, and its cells in which the closure holds."""
+    figure, data = sheet_of(axes[0]), shown.data
+    figure.describe(data)
+    if shown.x:
+        along = data[shown.x].values
+        figure.remarks.append(f"{label(data[shown.x])} from {number(along[0])} to {number(along[-1])}")
+    if not data.closure_ok.all():
+        figure.remarks.append("left out where weights run away or the closure fails")
+    for i, curve in enumerate(curves_of(shown)):
+        ax = axes[i % len(axes)]
+        ax.set_title("" if shown.series_is_own else curve.setting)
+        values = curve.data[["error", "information", "weight_information", "efficiency"]]
+        yield ax, curve, values.where(curve.data.closure_ok)
+
+
+def _line(ax: Axes, curve: Curve, shown: View, x: xr.DataArray, y: xr.DataArray) -> dict[str, Any]:
+    place = list(shown.data.algorithm.values).index(curve.algorithm)
+    look = (
+        curve.look if shown.series_is_own else {"color": curve.algorithm_colour, "marker": "osD^v"[place % 5]}
+    )
+    return marks.line(ax, x[0], y[0], **look) if is_constant(curve, shown.x) else marks.line(ax, x, y, **look)
+
+
+@drawing(course=Holds(*OVER_TIME))
+def second_law(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
+    """The cost against the information that the second law demands of it, and the efficiency, over time."""
+    shown = online_view(course, "t", curves, most=1)
+    figure, (nats, efficiency) = panels(2, sharex=True)
+    figure.describe(shown.data)
+    drawn = curves_of(shown)
+    for curve in drawn:
+        row = curve.data
+        cost = row.weight_information + row.nonadiabatic_entropy
+        figure.area_key(curve.label + " (cost undefined)" * bool(cost.isnull().all()), color=curve.colour)
         # The efficiency has a pole where the cost changes sign: do not join its two sides.
         poles = np.flatnonzero(cost.values[1:] * cost.values[:-1] < 0) + 1
-        t, efficiency = (
-            np.insert(values, poles, np.nan) for values in (line.t.values, line.efficiency.values)
-        )
-        axes[1].plot(t, efficiency, color=colour)
-        axes[1].plot(line.t, line.path_efficiency, color=colour, linestyle=style.DASHES[2])
-        if (failed := ~line.closure_ok & cost.notnull()).any():
-            keys.append(Patch(color=style.SHADE, label=r"closure fails: $\Sigma < I_G$"))
-            axes[1].set_yscale("symlog", linthresh=0.1)
-            for ax in axes:
-                ax.fill_between(
-                    line.t, 0, 1, failed, transform=ax.get_xaxis_transform(), color=style.SHADE, lw=0
-                )
-    for ax, words in zip(axes, ("per weight (nats)", QUANTITIES["efficiency"]), strict=True):
-        horizontal(ax, course.t)
+        t, ratio = (np.insert(values, poles, np.nan) for values in (row.t.values, row.efficiency.values))
+        for ax, name, dashes, xs, ys in (
+            (nats, r"cost $\Sigma$", SOLID, row.t, cost),
+            (nats, "information $I_G$", DASHED, row.t, row.weight_information),
+            (efficiency, QUANTITIES["efficiency"], DASH_DOT, t, ratio),
+            (efficiency, "path efficiency", DOTTED, row.t, row.path_efficiency),
+        ):
+            marks.line(ax, xs, ys, color=curve.colour, linestyle=dashes)
+            figure.key(name, color=curve.colour if len(drawn) == 1 else INK, linestyle=dashes)
+        if (failed := ~row.closure_ok & cost.notnull()).any():
+            figure.area_key(r"closure fails: $\Sigma < I_G$", color=SHADE)
+            efficiency.set_yscale("symlog", linthresh=0.1)
+            for ax in (nats, efficiency):
+                ax.fill_between(row.t, 0, 1, failed, transform=ax.get_xaxis_transform(), color=SHADE, lw=0)
+    for ax, words in ((nats, "per weight (nats)"), (efficiency, "efficiency")):
+        marks.horizontal(ax, shown.data.t)
         ax.set_ylabel(words)
-    keys.append(key("path efficiency", linestyle=style.DASHES[2]))
-    handles = {entry.get_label(): entry for entry in (*axes[0].get_legend_handles_labels()[0], *keys)}
-    figure.legend(handles=list(handles.values()), loc="outside lower center", ncols=min(len(handles), 4))
     return figure

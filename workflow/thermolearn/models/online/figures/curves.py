@@ -1,173 +1,193 @@
 """One quantity against one parameter or time, for each algorithm, with simulations on top."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key, legend
-from thermolearn.plotting.words import QUANTITIES, equals
+from thermolearn.models.online.figures.tables import ENSEMBLE, LONG_TIME, OVER_TIME, RUNS, online_view
+from thermolearn.plotting import marks, words
+from thermolearn.plotting.colours import DASHED, DOTTED, INK
+from thermolearn.plotting.curves import Curve, curves_of, is_constant, means
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels, sheet_of
+from thermolearn.plotting.view import View
 
-_FEW_POINTS = 8
 _MOST_RUNS = 10
+_MANY_TIMES = 25
+_SIMULATED = {"ensemble": Holds(*ENSEMBLE), "simulation": Holds(*RUNS)}
 
 
-@dataclass(frozen=True)
-class Curve:
-    ax: Axes
-    where: Mapping[str, Any]
-    colour: str
-    label: str
-    marker: str
-
-    def of(self, dataset: xr.Dataset | None) -> xr.Dataset | None:
-        """This curve's part of a simulated table, at the largest N; None if it was not simulated."""
-        if dataset is None or any(value not in dataset[dim].values for dim, value in self.where.items()):
-            return None
-        return dataset.sel(self.where).isel(n=-1, missing_dims="ignore")
-
-
-def _curves(data: xr.Dataset, axes: Any, series: str | None, select: Mapping[str, Any]) -> Iterator[Curve]:
-    """A panel an algorithm, in shades of its colour, if there is a series; else one panel for all."""
-    colours = style.algorithm_colours(list(data.algorithm.values))
-    for i, (name, colour) in enumerate(colours.items()):
-        where = {**select, "algorithm": name}
-        if series is None:
-            yield Curve(axes[0], where, colour, style.algorithm_label(name), style.MARKERS[i % 10])
-            continue
-        axes[i].set_title(style.algorithm_label(name))
-        values = select[series]
-        for value, shade, marker in zip(
-            values, style.shades(len(values), colour), style.MARKERS, strict=False
-        ):
-            yield Curve(
-                axes[i], where | {series: value}, shade, equals(data[series].sel({series: value})), marker
-            )
+@drawing(efficiency=Holds(*LONG_TIME), **_SIMULATED)
+def final_error(
+    efficiency: xr.Dataset,
+    ensemble: xr.Dataset | None = None,
+    simulation: xr.Dataset | None = None,
+    *,
+    x: str | None = None,
+    curves: str | None = None,
+) -> Sheet:
+    """The long-time generalisation error, with the last time of a simulation."""
+    shown, simulated = online_view(efficiency, x, curves), ensemble or (simulation and means(simulation))
+    figure, placed = _theory(shown, "error")
+    for ax, curve in placed:
+        if simulated and (mean := _simulated(curve, simulated.isel(t=-1))):
+            _points(ax, curve, mean, shown, f", {words.equals(mean.t)}")
+        best = float(curve.data.nu_best) if shown.x == "nu" and "nu_best" in curve.data else np.nan
+        if best > 0 and curve.data.nu.min() <= best <= curve.data.nu.max():
+            ax.axvline(best, color=curve.colour, linestyle=DOTTED)
+            figure.key("rate of least error", color=curve.algorithm_colour, linestyle=DOTTED)
+    return figure
 
 
-def _plot(curve: Curve, data: xr.Dataset, x: str | None, y: str, long_time: bool) -> list[Any]:
-    """Draw the theory, flagging what is not a plain result. Returns the legend entries for the flags."""
-    line = data.sel(curve.where)
-    xs = line[x].values if x else np.array([curve.label])
-    ys, status = np.atleast_1d(line[y].values), np.atleast_1d(line.status.values)
-    marker, keys = curve.marker if xs.size <= _FEW_POINTS else None, []
-    away = (status == "runaway") & long_time
-    curve.ax.plot(xs, np.where(away, np.nan, ys), color=curve.colour, marker=marker, label=curve.label)
-    if (away & np.isfinite(ys)).any():
+@drawing(efficiency=Holds(*LONG_TIME))
+def final_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """The long-time efficiency (38); against the ramp's length, with its two limits."""
+    shown = online_view(efficiency, x, curves)
+    figure, placed = _theory(shown, "efficiency")
+    for ax, curve in placed if shown.x == "ramp" else ():
+        first = curve.data.isel(ramp=0)
+        if first.ramp == 0:
+            ax.axhline(float(first.efficiency), xmax=0.4, color=curve.colour, linestyle=DASHED, linewidth=0.7)
+            figure.key("quench", color=curve.algorithm_colour, linestyle=DASHED, linewidth=0.7)
+        slow = float(first.information / first.weight_information)
+        ax.axhline(slow, xmin=0.4, color=curve.colour, linestyle=DOTTED)
+        figure.key("infinitely slow ramp, $I/I_G$", color=curve.algorithm_colour, linestyle=DOTTED)
+    return figure
+
+
+@drawing(efficiency=Holds(*LONG_TIME, "tracking_efficiency"))
+def tracking(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """The efficiency with which a student follows a drifting teacher."""
+    return _theory(online_view(efficiency, x, curves), "tracking_efficiency")[0]
+
+
+@drawing(course=Holds(*OVER_TIME), **_SIMULATED)
+def error_course(
+    course: xr.Dataset,
+    ensemble: xr.Dataset | None = None,
+    simulation: xr.Dataset | None = None,
+    *,
+    x: str | None = None,
+    curves: str | None = None,
+) -> Sheet:
+    """The generalisation error over time. A few runs with many times are drawn one by one."""
+    shown, simulated = _over_time(course, x, curves), ensemble or (simulation and means(simulation))
+    figure, placed = _theory(shown, "error")
+    for ax, curve in placed:
+        runs = _simulated(curve, simulation)
+        if runs and shown.x == "t" and runs.sizes["run"] <= _MOST_RUNS and runs.sizes["t"] >= _MANY_TIMES:
+            thin: dict[str, Any] = {"linewidth": 0.4, "alpha": 0.7}
+            ax.plot(runs.t, runs.error.transpose("t", "run"), color=curve.colour, zorder=3, **thin)
+            figure.key(f"single runs, {_size(runs)}", color=curve.algorithm_colour, **thin)
+        elif mean := _simulated(curve, simulated):
+            _points(ax, curve, mean, shown)
+    return figure
+
+
+@drawing(course=Holds(*OVER_TIME))
+def efficiency_course(course: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """The efficiency (38) over time."""
+    return _theory(_over_time(course, x, curves), "efficiency")[0]
+
+
+@drawing(efficiency=Holds(*LONG_TIME, "error_stochastic"))
+def readout(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """Error and efficiency of the stochastic read-out (3), beside those of the noise-free one."""
+    shown = online_view(efficiency, x, curves, most=1)
+    figure, axes = panels(2, sharex=True)
+    figure.describe(shown.data)
+    for ax, y in zip(axes, ("error", "efficiency"), strict=True):
+        for curve in curves_of(shown):
+            _curve(ax, curve, shown, y, f"{curve.label}, noise-free")
+            look = curve.look | {"linestyle": DOTTED} | marks.OPEN
+            look = marks.line(ax, _along(curve, shown), curve.data[f"{y}_stochastic"], **look)
+            figure.key(f"{curve.label}, stochastic", **look)
+        _label(ax, shown, y)
+    return figure
+
+
+def _over_time(course: xr.Dataset, x: str | None, curves: str | None) -> View:
+    return online_view(course, x or ("t" if course.sizes["t"] > 1 and curves != "t" else None), curves)
+
+
+def _theory(shown: View, y: str) -> tuple[Sheet, list[tuple[Axes, Curve]]]:
+    """A panel for each algorithm if all have a series of curves; else one panel, to compare them in."""
+    names = list(shown.data.algorithm.values)
+    apart = bool(shown.series) and not shown.series_is_own
+    figure, axes = panels(len(names) if apart else 1, sharex=True, sharey=True)
+    figure.describe(shown.data)
+    placed = [(axes[names.index(curve.algorithm) if apart else 0], curve) for curve in curves_of(shown)]
+    for ax, curve in placed:
+        _curve(ax, curve, shown, y, curve.setting if apart else curve.label)
+        ax.set_title(curve.title if apart else "")
+    for ax in axes:
+        _label(ax, shown, y)
+    return figure, placed
+
+
+def _along(curve: Curve, shown: View) -> np.ndarray:
+    """If nothing varies, the algorithms stand side by side."""
+    return curve.data[shown.x].values if shown.x else np.array([curve.title])
+
+
+def _label(ax: Axes, shown: View, y: str) -> None:
+    if shown.x:
+        marks.horizontal(ax, shown.data[shown.x])
+    else:
+        ax.margins(x=0.25)
+    ax.set_ylabel(words.QUANTITIES[y])
+
+
+def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
+    """The theory, with a mark on whatever is not a plain result."""
+    figure, xs = sheet_of(ax), _along(curve, shown)
+    ys, status, closure_ok = (np.atleast_1d(curve.data[one]) for one in (y, "status", "closure_ok"))
+    away = (status == "runaway") & ("t" not in curve.data.coords)
+    look = {"color": curve.colour} if is_constant(curve, shown.x) else curve.look
+    figure.key(name, **marks.line(ax, xs, np.where(away, np.nan, ys), **look))
+    if away.any() and y == "error":  # it has a limit although the weights have none
         joined = np.convolve(np.pad(away, 1), [1, 1, 1], "valid") > 0
-        look: dict[str, Any] = {"linestyle": style.DASHES[1], "marker": marker, "fillstyle": "left"}
-        curve.ax.plot(xs, np.where(joined, ys, np.nan), color=curve.colour, markevery=list(away), **look)
-        keys.append(key("weights run away", **look))
-    failed = ~np.atleast_1d(line.closure_ok.values) & ~away & np.isfinite(ys) & (y == "efficiency")
-    for flagged, mark, words in (
+        dashed: dict[str, Any] = {"linestyle": DASHED, "marker": "|" if xs.size <= marks.FEW else ""}
+        ax.plot(xs, np.where(joined, ys, np.nan), color=curve.colour, markevery=list(away), **dashed)
+        figure.key("weights run away", color=curve.colour, **dashed)
+    failed = ~closure_ok & ~away & np.isfinite(ys) & (y == "efficiency")
+    for flagged, marker, meaning in (
         (failed, "x", "closure fails"),
         (status == "multistable", "+", "multistable"),
     ):
         if flagged.any():
-            curve.ax.plot(xs[flagged], ys[flagged], mark, color=style.INK)
-            keys.append(key(words, marker=mark, linestyle="none"))
-    if np.isnan(ys).any():
-        reasons = ", ".join(sorted(set(status[np.isnan(ys)]) - {"steady"}))
-        keys.append(key(f"undefined: {reasons}" if reasons else "undefined in part", linestyle="none"))
-    return keys
+            ax.plot(xs[flagged], ys[flagged], marker, color=INK)
+            figure.key(meaning, marker=marker, linestyle="none")
+    for reason in sorted(set(status[np.isnan(ys) | (away & (y != "error"))])):
+        because = "undefined" if reason == "steady" else words.status(reason)
+        figure.key(f"no curve: {because}", linestyle="none")
 
 
-def _points(curve: Curve, mean: xr.Dataset, x: str | None, y: str) -> list[Any]:
-    look: dict[str, Any] = {"marker": curve.marker, "linestyle": "none", "markerfacecolor": "white"}
-    xs = mean[x].values if x else [curve.label]
-    ys, errors = np.atleast_1d(mean[y].values), np.atleast_1d(mean[f"{y}_se"].values)
-    curve.ax.errorbar(xs, ys, errors, color=curve.colour, elinewidth=0.9, capsize=3, zorder=3, **look)
-    stopped = [key("no symbol: a run stopped", linestyle="none")] * bool(mean.runs_stopped.any())
-    return [key("simulation", **look | {"marker": "o"}), *stopped]
+def _simulated(curve: Curve, table: xr.Dataset | None) -> xr.Dataset | None:
+    """The curve's part of a simulated table, at the largest N."""
+    own = curve.within(table)
+    return own.isel(n=-1).assign_attrs(sizes=own.sizes["n"]) if own and "n" in own.dims else own
 
 
-def _finish(keys: Mapping[Axes, list[Any]], data: xr.Dataset, x: str | None, y: str) -> None:
-    for ax, extra in keys.items():
-        if x:
-            horizontal(ax, data[x])
-        else:
-            ax.margins(x=0.25)
-        ax.set_ylabel(QUANTITIES[y], visible=ax.get_subplotspec().is_first_col())  # type: ignore[union-attr]
-        legend(ax, extra if len(keys) == 1 else ())
-    flags = {entry.get_label(): entry for extra in keys.values() for entry in extra}
-    if flags and len(keys) > 1:
-        ax.figure.legend(handles=list(flags.values()), loc="outside lower center", ncols=len(flags))
+def _size(simulated: xr.Dataset) -> str:
+    count = simulated.attrs.get("sizes", 1)
+    return words.equals(simulated.n) + f" (largest of {count})" * (count > 1)
 
 
-def final(
-    efficiency: xr.Dataset,
-    ensemble: xr.Dataset | None = None,
-    *,
-    y: str,
-    x: str | None,
-    series: str | None,
-    select: Mapping[str, Any],
-) -> Figure:
-    figure, axes = grid(efficiency.sizes["algorithm"] if series else 1, sharey=True, height=3.2)
-    keys: dict[Axes, list[Any]] = {ax: [] for ax in axes}
-    for curve in _curves(efficiency, axes, series, select):
-        keys[curve.ax] += _plot(curve, efficiency, x, y, long_time=True)
-        if (mean := curve.of(ensemble)) is not None:
-            keys[curve.ax] += _points(curve, mean.isel(t=-1), x, y)
-        if x == "nu" and y == "error" and "nu_best" in efficiency:
-            best = float(efficiency.sel(curve.where).nu_best)
-            if efficiency.nu.min() <= best <= efficiency.nu.max():
-                curve.ax.axvline(best, color=curve.colour, linestyle=style.DASHES[2], linewidth=1)
-                keys[curve.ax].append(key("rate of least error", linestyle=style.DASHES[2], linewidth=1))
-        if x == "ramp" and y == "efficiency":
-            line = efficiency.sel(curve.where).isel(ramp=0)
-            limits = [line.information / line.weight_information] + [line.efficiency] * bool(line.ramp == 0)
-            for limit in limits:
-                curve.ax.axhline(float(limit), color=curve.colour, linestyle=style.DASHES[2], linewidth=1)
-            keys[curve.ax].append(key(r"quench and $I/I_G$", linestyle=style.DASHES[2], linewidth=1))
-    _finish(keys, efficiency, x, y)
-    return figure
-
-
-def course(
-    theory: xr.Dataset,
-    ensemble: xr.Dataset | None = None,
-    simulation: xr.Dataset | None = None,
-    *,
-    y: str,
-    x: str | None,
-    series: str | None,
-    select: Mapping[str, Any],
-) -> Figure:
-    figure, axes = grid(theory.sizes["algorithm"] if series else 1, sharey=True, height=3.2)
-    keys: dict[Axes, list[Any]] = {ax: [] for ax in axes}
-    for curve in _curves(theory, axes, series, select):
-        keys[curve.ax] += _plot(curve, theory, x, y, long_time=False)
-        runs, mean = curve.of(simulation), curve.of(ensemble)
-        if runs is None or mean is None:
-            continue
-        if x == "t" and runs.sizes["run"] <= _MOST_RUNS and runs.sizes["t"] > 3 * _FEW_POINTS:
-            look: dict[str, Any] = {"linewidth": 0.5, "alpha": 0.65}
-            curve.ax.plot(runs.t, runs[y].transpose("t", "run"), color=curve.colour, zorder=3, **look)
-            keys[curve.ax] += [key("theory"), key("simulated run", **look)]
-        else:
-            keys[curve.ax] += _points(curve, mean, x, y)
-    _finish(keys, theory, x, y)
-    return figure
-
-
-def readout(efficiency: xr.Dataset, *, x: str | None, series: None, select: Mapping[str, Any]) -> Figure:
-    figure, axes = grid(2)
-    for ax, y in zip(axes, ("error", "efficiency"), strict=True):
-        look: dict[str, Any] = {"linestyle": style.DASHES[2]}
-        keys = [key("stochastic read-out", **look)]
-        for curve in _curves(efficiency, [ax], None, select):
-            keys += _plot(curve, efficiency, x, y, long_time=True)
-            line = efficiency.sel(curve.where)[f"{y}_stochastic"]
-            marker = curve.marker if line.size <= _FEW_POINTS else None
-            xs = line[x] if x else [curve.label]
-            ax.plot(xs, np.atleast_1d(line), color=curve.colour, marker=marker, fillstyle="none", **look)
-        _finish({ax: keys}, efficiency, x, y)
-        ax.set_ylabel(QUANTITIES[y], visible=True)
-    axes[1].get_legend().remove()
-    return figure
+def _points(ax: Axes, curve: Curve, mean: xr.Dataset, shown: View, remark: str = "") -> None:
+    figure, x = sheet_of(ax), shown.x
+    if is_constant(curve, x):  # the other points would be copies of this one
+        mean = mean.isel({x: [0]})
+    if (x and x not in mean.coords) or set(mean.error.dims) - {x}:
+        figure.key("simulation left out: its axes differ", linestyle="none")
+        return
+    xs = mean[x].values if x else [curve.title]
+    look = marks.points(ax, xs, mean.error, mean.error_se, **curve.look, **marks.OPEN)
+    runs = f"mean of {mean.runs:,} runs" if mean.runs > 1 else "one run"
+    figure.key(
+        f"{runs}, {_size(mean)}{remark}", **look | ({"marker": "o", "color": INK} if shown.series else {})
+    )
+    if mean.runs_stopped.any():
+        figure.key("no symbol: a run stopped", linestyle="none")

@@ -1,46 +1,58 @@
 """Stream plots of the order parameters, and the bifurcation diagram."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 
-from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, key, legend
-from thermolearn.plotting.words import QUANTITIES, equals, label
+from thermolearn.plotting.colours import DASHED, GREY, INK, algorithm_colours
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels, share, sheet_of
+from thermolearn.plotting.view import thinned
+from thermolearn.plotting.words import QUANTITIES, algorithm_labels, equals, label
 
-_START: dict[str, Any] = {"marker": "s", "markerfacecolor": "white", "linestyle": "none", "markersize": 5}
-_END: dict[str, Any] = {"marker": "o", "linestyle": "none", "markersize": 6}
-_AWAY: dict[str, Any] = {"marker": ">", "linestyle": "none", "markersize": 7}
+_START: dict[str, Any] = {"marker": "s", "markerfacecolor": "white", "linestyle": "none", "markersize": 4.5}
+_END: dict[str, Any] = {"marker": "o", "linestyle": "none", "markersize": 5}
+_AWAY: dict[str, Any] = {"marker": ">", "linestyle": "none", "markersize": 6}
 
 
-def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset, *, rates: Sequence[float]) -> Figure:
-    name = str(flow.algorithm.item())
-    colour = style.algorithm_colours([name])[name]
-    figure, axes = grid(len(rates) + 1)
-    for ax, nu in zip(axes, rates, strict=False):
-        _streams(ax, flow.sel(nu=nu), colour)
-        ax.set_title(equals(flow.nu.sel(nu=nu)))
-    keys = [key("equilibrium", **_START), key("path", colour), key("stable fixed point", **_END)]
-    keys += [key(r"runaway: $Q\to\infty$", **_AWAY)] * bool(
-        (flow.status.sel(nu=list(rates)) == "runaway").any()
+@drawing(flow=Holds("nu", "log_Q_rate"), bifurcation=Holds("rho_closed"))
+def phase_portrait(flow: xr.Dataset, bifurcation: xr.Dataset | None = None) -> Sheet:
+    """The flow (101) of Q and ρ at up to five rates, and the long-time overlap against the rate."""
+    flow = thinned(flow, "nu", 5)
+    (colour,), (title,) = (
+        algorithm_colours(flow.algorithm).values(),
+        algorithm_labels(flow.algorithm).values(),
     )
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+    figure, axes = panels(flow.sizes["nu"] + bool(bifurcation), crowded=True)
+    figure.remarks.append(title)
+    figure.describe(flow)
+    share(axes[: flow.sizes["nu"]], x=True, y=True)
+    for i, ax in enumerate(axes[: flow.sizes["nu"]]):
+        _streams(ax, flow.isel(nu=i), colour)
+        ax.set_title(equals(flow.nu[i]))
+    figure.key("equilibrium", **_START)
+    figure.key("path, and its final overlap", color=colour)
+    figure.key("stable fixed point", **_END)
+    if (flow.status == "runaway").any():
+        figure.key(r"runaway: $Q\to\infty$", **_AWAY)
+    if bifurcation:
+        _branches(axes[-1], bifurcation, colour)
+    return figure
 
-    ax, nu = axes[-1], bifurcation.nu
-    ax.plot(nu, bifurcation.rho_closed, color=style.INK, linewidth=2.2, label=r"$Q\to\infty$, stable")
+
+def _branches(ax: Axes, bifurcation: xr.Dataset, colour: str) -> None:
+    figure, nu = sheet_of(ax), bifurcation.nu
+    ax.plot(nu, bifurcation.rho_closed, color=INK, linewidth=2.2)
+    figure.key(r"$Q\to\infty$, stable", linewidth=2.2)
     if not bifurcation.aligned_is_stable.all():
-        aligned = np.where(bifurcation.aligned_is_stable, np.nan, 1.0)
-        ax.plot(nu, aligned, color=style.INK, linestyle=style.DASHES[1], label=r"$Q\to\infty$, unstable")
-    ax.plot(nu, bifurcation.rho_final, color=colour, linewidth=1.2, label=equals(flow.k))
+        ax.plot(nu, np.where(bifurcation.aligned_is_stable, np.nan, 1.0), color=INK, linestyle=DASHED)
+        figure.key(r"$Q\to\infty$, unstable", linestyle=DASHED)
+    ax.plot(nu, bifurcation.rho_final, color=colour)
     ax.set(xlabel=label(nu), ylabel=QUANTITIES["rho"], title="bifurcation", xlim=(0, None))
     ax.set_ylim(min(0, float(bifurcation.rho_final.min())), 1.03)
-    legend(ax, loc="lower left", bbox_to_anchor=(0.05, 0))
-    return figure
 
 
 def _streams(ax: Axes, cell: xr.Dataset, colour: str) -> None:
@@ -50,11 +62,11 @@ def _streams(ax: Axes, cell: xr.Dataset, colour: str) -> None:
     rho_top, side = float(cell.rho[-1]), np.linspace(0.1, 0.9, 5)
     starts = [(at, rho) for at in np.linspace(x[0], x[-1], 11)[1:-1] for rho in (0.0, rho_top - 1e-3)]
     starts += [(at, rho) for at in (x[1], x[-2]) for rho in side]
-    look: dict[str, Any] = {"color": style.GREY, "linewidth": 0.6, "arrowsize": 0.7, "density": 3}
+    look: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "arrowsize": 0.7, "density": 3}
     ax.streamplot(x, cell.rho.values, across, up, start_points=starts, **look)
     path = np.log10(cell.Q_path.values)
     ax.plot(path, cell.rho_path, color=colour, zorder=3)
-    marks: dict[str, Any] = {"color": style.INK, "zorder": 4, "clip_on": False}
+    marks: dict[str, Any] = {"color": INK, "zorder": 4, "clip_on": False}
     ax.plot(path[0], 0, **marks, **_START)
     end, rho = np.log10(float(cell.Q_final)), float(cell.rho_final)
     if cell.status == "runaway" and rho >= 0:

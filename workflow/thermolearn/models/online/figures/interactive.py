@@ -1,11 +1,13 @@
 """Efficiency maps in which a reader can point at a cell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from thermolearn.models.online.figures.tables import plane
+from thermolearn.plotting.view import selected
 from thermolearn.plotting.words import label, plain
 
 _LAYOUT = {"margin": {"l": 55, "r": 10, "t": 10, "b": 45}, "font": {"size": 12}, "dragmode": False}
@@ -19,30 +21,36 @@ def _axis(values: xr.DataArray) -> dict[str, Any]:
 
 
 def efficiency_maps(
-    efficiency: xr.Dataset, x: str, series: str, select: Mapping[str, Any], cuts: Sequence[float]
+    efficiency: xr.Dataset,
+    x: str | None = None,
+    curves: str | None = None,
+    select: Mapping[str, Any] | None = None,
 ) -> dict[str, str]:
-    """For each algorithm, an HTML fragment. Each kind of flag is a layer. `cuts` are not drawn."""
+    """For each algorithm, an HTML fragment. Each kind of flag is a layer."""
     import plotly.graph_objects as go
 
-    data = efficiency.sel(select).transpose("algorithm", series, x)
+    x, curves = (name if name in efficiency.dims else None for name in (x, curves))
+    part = plane(selected(efficiency, select or {}), x, curves)
+    x, series = part.x, part.series
+    data = part.data.transpose("algorithm", series, x)
     known = data.efficiency.values[np.isfinite(data.efficiency.values)]
     scale: dict[str, Any] = {"cmin": known.min(), "cmax": known.max()} if known.size else {}
     scale["colorscale"] = "Viridis"
     scale["colorbar"] = {"thickness": 10, "title": {"text": "η̃"}}
     fragments = {}
     for name in data.algorithm.values:
-        plane, layers = data.sel(algorithm=name), []
-        status, values = plane.status.values, plane.efficiency.values
-        words = np.where(plane.closure_ok.values | (status != "steady"), status, "closure fails")
+        cells, layers = data.sel(algorithm=name), []
+        status, values = cells.status.values, cells.efficiency.values
+        words = np.where(cells.closure_ok.values | (status != "steady"), status, "closure fails")
         for word in sorted(set(words.flat)):
             grey = word == "runaway" or np.isnan(values[words == word]).all()
             shown = "undefined" if grey and word != "runaway" else "%{z:.4g}"
             layers.append(
                 go.Heatmap(
-                    x=plane[x].values,
-                    y=plane[series].values,
+                    x=cells[x].values,
+                    y=cells[series].values,
                     z=np.where(words == word, 0 if grey else values, np.nan).astype("f4"),
-                    customdata=plane.error.values.astype("f4"),
+                    customdata=cells.error.values.astype("f4"),
                     hoverongaps=False,
                     hovertemplate=f"{x} = %{{x:.4g}}<br>{series} = %{{y:.4g}}<br>efficiency = {shown}<br>"
                     f"error = %{{customdata:.4g}}<br>{word}<extra></extra>",
@@ -50,8 +58,8 @@ def efficiency_maps(
                 )
             )
         axes = {
-            "xaxis": _axis(plane[x]),
-            "yaxis": _axis(plane[series]),
+            "xaxis": _axis(cells[x]),
+            "yaxis": _axis(cells[series]),
             "coloraxis": scale,
             "template": "none",
         }

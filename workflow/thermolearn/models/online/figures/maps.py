@@ -1,6 +1,6 @@
 """Efficiency over a plane of two parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,48 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Rectangle
 
-from thermolearn.plotting import style
-from thermolearn.plotting.axes import grid, horizontal, key, legend, scale_for
-from thermolearn.plotting.words import QUANTITIES, label
+from thermolearn.core.errors import InputError
+from thermolearn.models.online.figures.tables import LONG_TIME, plane
+from thermolearn.plotting import marks
+from thermolearn.plotting.colours import GREY, INK, SHADE, algorithm_colours, shades
+from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.sheet import Sheet, panels, share, sheet_of
+from thermolearn.plotting.view import spaced
+from thermolearn.plotting.words import QUANTITIES, algorithm_labels, label, symbol
+
+_CUTS = 5
+
+
+@drawing(efficiency=Holds(*LONG_TIME))
+def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+    """The long-time efficiency (38) over two axes, on one colour scale. `curves` names the vertical one."""
+    shown = plane(efficiency, x, curves)
+    if not (shown.x and shown.series and shown.data.sizes[shown.x] > 1):
+        raise InputError("efficiency_map needs two axes with several values each. Use final_efficiency.")
+    x, y = shown.x, shown.series
+    data, titles = shown.data.transpose("algorithm", y, x), algorithm_labels(shown.data.algorithm)
+    with_cuts = (x, y) == ("nu", "k") and "adatron" in titles
+    figure, axes = panels(len(titles) + with_cuts, aspect=0.95, crowded=True)
+    figure.describe(data)
+    maps = axes[: len(titles)]
+    share(axes, x=True)
+    share(maps, y=True)
+    values = data.efficiency.where(data.status != "runaway")
+    norm = Normalize(float(values.min()), float(values.max())) if values.notnull().any() else Normalize(0, 1)
+    for ax, name in zip(maps, titles, strict=True):
+        marks.horizontal(ax, data[x])
+        ax.set_yscale(**marks.scale_for(data[y]))
+        xs, ys = _edges(ax.xaxis, data[x].values), _edges(ax.yaxis, data[y].values)
+        mesh = ax.pcolormesh(xs, ys, values.sel(algorithm=name), norm=norm, rasterized=True)
+        _flag(ax, xs, ys, data.sel(algorithm=name))
+        ax.set(title=titles[name], ylabel=label(data[y]), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
+    place: Any = {"location": "top", "aspect": 30} if figure.get_figwidth() < 4 else {"aspect": 30}
+    figure.colorbar(mesh, ax=axes, label=QUANTITIES["efficiency"], pad=0.02, **place)
+    if with_cuts:
+        _cuts(axes[-1], data.sel(algorithm="adatron"))
+    return figure
 
 
 def _edges(axis: Any, centres: np.ndarray) -> np.ndarray:
@@ -34,56 +70,34 @@ def _mark(ax: Axes, xs: np.ndarray, ys: np.ndarray, mask: np.ndarray, look: Mapp
     ax.add_collection(PatchCollection(strips, linewidth=0, antialiased=False, rasterized=True, **look))
 
 
-def efficiency_map(
-    efficiency: xr.Dataset, *, x: str, series: str, select: Mapping[str, Any], cuts: Sequence[float]
-) -> Figure:
-    data = efficiency.sel(select).transpose("algorithm", series, x)
-    figure, axes = grid(data.sizes["algorithm"] + bool(cuts))
-    finite = data.efficiency.values[np.isfinite(data.efficiency.values)]
-    norm = Normalize(finite.min(), finite.max()) if finite.size else Normalize(0, 1)
-    for ax, name in zip(axes, data.algorithm.values, strict=False):
-        plane = data.sel(algorithm=name)
-        horizontal(ax, plane[x])
-        ax.set_yscale(**scale_for(plane[series]))
-        xs, ys = _edges(ax.xaxis, plane[x].values), _edges(ax.yaxis, plane[series].values)
-        mesh = ax.pcolormesh(xs, ys, plane.efficiency, norm=norm, cmap=style.MAP, rasterized=True)
-        status, known = plane.status.values, np.isfinite(plane.efficiency.values)
-        hatched = {"facecolor": "none", "edgecolor": "white"}
-        regions: dict[str, tuple[Any, dict[str, Any]]] = {
-            "weights run away": (status == "runaway", {"facecolor": style.SHADE}),
-            "closure fails": (
-                ~plane.closure_ok.values & known & (status != "runaway"),
-                hatched | {"hatch": "xxxx"},
-            ),
-            "multistable": (status == "multistable", hatched | {"hatch": "...."}),
-            "undefined": (~known, {"facecolor": style.GREY}),
-        }
-        keys = []
-        for words, (mask, look) in regions.items():
-            if mask.any():
-                _mark(ax, xs, ys, mask, look)
-                look.update(edgecolor=style.INK, linewidth=0.5)
-                keys.append(Patch(label=words, **look))
-        ax.set(
-            title=style.algorithm_label(name), ylabel=label(plane[series]), xlim=xs[[0, -1]], ylim=ys[[0, -1]]
-        )
-        legend(ax, keys, loc="lower right", frameon=True, framealpha=0.9, edgecolor="none", handlelength=1)
-    figure.colorbar(
-        mesh, ax=list(axes), label=QUANTITIES["efficiency"], aspect=35 if len(axes) > 3 else 20, pad=0.02
-    )
-    if cuts:
-        _cuts(axes[-1], data.sel(algorithm="adatron"), cuts)
-    return figure
+def _flag(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset) -> None:
+    status, known = cells.status.values, np.isfinite(cells.efficiency.values)
+    away, hatched = status == "runaway", {"facecolor": "none", "edgecolor": "white"}
+    regions: dict[str, tuple[Any, dict[str, Any]]] = {
+        "weights run away": (away, {"facecolor": SHADE}),
+        "closure fails": (~cells.closure_ok.values & known & ~away, hatched | {"hatch": "xxxx"}),
+        "multistable": (status == "multistable", hatched | {"hatch": "...."}),
+        "undefined": (~known & ~away, {"facecolor": GREY}),
+    }
+    for words, (mask, look) in regions.items():
+        if mask.any():
+            _mark(ax, xs, ys, mask, look)
+            sheet_of(ax).area_key(words, **look | ({"facecolor": GREY} if "hatch" in look else {}))
 
 
-def _cuts(ax: Axes, adatron: xr.Dataset, cuts: Sequence[float]) -> None:
-    shades, keys = style.shades(len(cuts), style.algorithm_colours(["adatron"])["adatron"]), []
-    for k, shade in zip(cuts, shades, strict=True):
-        line = adatron.sel(k=k)
-        ax.plot(line.nu, line.efficiency, color=shade, label=f"{k:.2g}")
-        if (failed := ~line.closure_ok & (line.status != "runaway")).any():
-            ax.plot(line.nu[failed], line.efficiency[failed], "x", color=style.INK)
-            keys.append(key("closure fails", marker="x", linestyle="none"))
-    horizontal(ax, adatron.nu)
-    ax.set(title=style.algorithm_label("adatron"), ylabel=QUANTITIES["efficiency"])
-    legend(ax, keys, title="$k$", handlelength=1, handletextpad=0.5, borderaxespad=0)
+def _cuts(ax: Axes, adatron: xr.Dataset) -> None:
+    """Along ν̃ at a few k, through the second maximum. A cut ends where the weights run away."""
+    figure, stiffnesses = sheet_of(ax), list(adatron.k.values)
+    cuts = spaced([k for k in stiffnesses if 0.01 <= k <= 1] or stiffnesses, _CUTS)
+    for k, shade in zip(
+        cuts, shades(len(cuts), algorithm_colours(adatron.algorithm)["adatron"]), strict=True
+    ):
+        row = adatron.sel(k=k)
+        bounded = row.status != "runaway"
+        look = marks.line(ax, row.nu, row.efficiency.where(bounded), color=shade)
+        figure.key(f"{symbol(row.k)} = {k:.2g}", **look)
+        if (failed := ~row.closure_ok & bounded).any():
+            ax.plot(row.nu[failed], row.efficiency[failed], "x", color=INK)
+            figure.key("closure fails, on a cut", marker="x", linestyle="none")
+    title = f"cuts of {algorithm_labels(adatron.algorithm)['adatron']}"
+    ax.set(title=title, xlabel=label(adatron.nu), ylabel=QUANTITIES["efficiency"])

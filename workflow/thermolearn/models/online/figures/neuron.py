@@ -4,61 +4,65 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch, FancyBboxPatch, Rectangle
 
-from thermolearn.plotting import style
+from thermolearn.plotting.colours import DASHED, INK, ORANGE, PURPLE, SHADE, SKY
+from thermolearn.plotting.drawing import drawing
+from thermolearn.plotting.sheet import Sheet, panels, width
 
 Point = tuple[float, float]
-_INPUT, _STUDENT, _TEACHER = style.SKY, style.ORANGE, style.PURPLE
+_INPUT, _STUDENT, _TEACHER = SKY, ORANGE, PURPLE
 
 
-def _canvas(width: float, height: float) -> tuple[Figure, Axes]:
-    """One unit is 0.6 inches."""
-    figure, (ax,) = style.panels()
-    figure.set_size_inches(0.6 * width, 0.6 * height)
-    ax.set(xlim=(0, width), ylim=(0, height), aspect="equal")
+def _canvas(across: float, up: float, inches: float) -> tuple[Sheet, Axes]:
+    """That many units, on a figure of the style's width, or else this one."""
+    figure, (ax,) = panels()
+    figure.set_size_inches(width(inches), width(inches) * up / across)
+    ax.set(xlim=(0, across), ylim=(0, up), aspect="equal")
     ax.set_axis_off()
     return figure, ax
 
 
 def _write(ax: Axes, x: float, y: float, words: str, **options: Any) -> None:
-    ax.text(x, y, words, **{"ha": "center", "va": "center", "color": style.INK, **options})
+    ax.text(x, y, words, **{"ha": "center", "va": "center", "color": INK, **options})
 
 
 def _arrow(ax: Axes, start: Point, end: Point, **options: Any) -> None:
-    look: Any = {"arrowstyle": "-|>", "mutation_scale": 10, "color": style.INK, "shrinkA": 0, "shrinkB": 0}
+    look: Any = {"arrowstyle": "-|>", "mutation_scale": 10, "color": INK, "shrinkA": 0, "shrinkB": 0}
     ax.add_patch(FancyArrowPatch(start, end, **look | {"linewidth": 1} | options))
 
 
 def _cell(ax: Axes, centre: Point, radius: float, colour: str) -> None:
-    ax.add_patch(Circle(centre, radius, facecolor=colour, edgecolor=style.INK, linewidth=0.8, zorder=3))
+    ax.add_patch(Circle(centre, radius, facecolor=colour, edgecolor=INK, linewidth=0.8, zorder=3))
 
 
 def _trace(ax: Axes, x: float, y: float, fires: bool) -> None:
     """A membrane potential, one unit long, with or without an action potential."""
     s = np.linspace(0, 1, 200)
     spike = 0.6 * np.exp(-(((s - 0.42) / 0.045) ** 2)) - 0.13 * np.exp(-(((s - 0.56) / 0.09) ** 2))
-    ax.plot(x + s, y + fires * spike, color=style.INK, linewidth=1)
+    ax.plot(x + s, y + fires * spike, color=INK, linewidth=1)
 
 
-def neuron() -> Figure:
-    figure, ax = _canvas(10, 4.8)
+@drawing()
+def neuron() -> Sheet:
+    """A neuron with three inputs."""
+    figure, ax = _canvas(10, 4.8, 5.5)
     body = (6.0, 2.1)
     for n, (y, fires, strength) in enumerate([(3.5, True, 2.6), (2.1, False, 1.0), (0.7, True, 1.7)], 1):
-        _trace(ax, 0.2, y - 0.1, fires)
-        _write(ax, 1.95, y, rf"$\xi_{n} = {1 if fires else -1:+d}$")
+        _trace(ax, 0.05, y - 0.1, fires)
+        _write(ax, 1.9, y, rf"$\xi_{n} = {1 if fires else -1:+d}$")
         _cell(ax, (3, y), 0.33, _INPUT if fires else "white")
-        _arrow(ax, (3, y), body, shrinkA=14, shrinkB=29, linewidth=strength)
+        towards = np.subtract(body, (3, y)) / np.hypot(body[0] - 3, body[1] - y)
+        _arrow(ax, tuple((3, y) + 0.33 * towards), tuple(body - 0.7 * towards), linewidth=strength)
         _write(ax, 4.3, (y + body[1]) / 2 + (0.42, 0.25, -0.42)[n - 1], f"$w_{n}$")
     _cell(ax, body, 0.65, _STUDENT)
-    _write(ax, *body, r"$\mathcal{A}$", fontsize=13)
+    _write(ax, *body, r"$\mathcal{A}$", fontsize="x-large")
     _write(ax, 6.3, 0.85, r"$\mathcal{A} = \mathbf{w}\cdot\boldsymbol{\xi}\,/\sqrt{N}$")
-    _arrow(ax, (6.65, 2.1), (7.5, 2.1))
-    _write(ax, 8.1, 2.1, r"$\sigma = +1$")
-    _trace(ax, 8.8, 2.0, True)
-    for x, heading in [(1.7, "inputs"), (4.3, "weights"), (6, "activation"), (8.7, "response")]:
-        _write(ax, x, 4.5, heading, fontweight="bold")
+    _arrow(ax, (6.65, 2.1), (7.3, 2.1))
+    _write(ax, 8.05, 2.1, r"$\sigma = +1$")
+    _trace(ax, 8.9, 2.0, True)
+    for x, heading in [(1.7, "inputs"), (4.1, "weights"), (6.2, "activation"), (8.7, "response")]:
+        _write(ax, x, 4.5, heading)
     return figure
 
 
@@ -68,7 +72,7 @@ def _network(ax: Axes, centre: Point, colour: str, name: str, symbol: str, weigh
     frame: Any = {"boxstyle": "round,pad=0,rounding_size=0.15", "facecolor": "none", "edgecolor": colour}
     ax.add_patch(FancyBboxPatch((x - 1.2, y - 1), 2.4, 2, linewidth=1.3, **frame))
     for height, weight in zip(np.linspace(0.35, -0.75, len(weights)), weights, strict=True):
-        ax.plot([x - 0.8, x + 0.55], [y + height, y - 0.2], color=style.INK, linewidth=weight)
+        ax.plot([x - 0.8, x + 0.55], [y + height, y - 0.2], color=INK, linewidth=weight)
         _cell(ax, (x - 0.8, y + height), 0.09, _INPUT)
     _cell(ax, (x + 0.55, y - 0.2), 0.36, colour)
     _write(ax, x + 0.55, y - 0.2, symbol)
@@ -80,12 +84,15 @@ def _pattern(ax: Axes, x: float, y: float, signs: str, colour: str) -> None:
     for i, sign in enumerate(signs):
         fill = colour if sign == "+" else "white"
         corner = (x - 0.14, y - 0.28 * (i + 1))
-        ax.add_patch(Rectangle(corner, 0.28, 0.28, facecolor=fill, edgecolor=style.INK, linewidth=0.6))
+        ax.add_patch(Rectangle(corner, 0.28, 0.28, facecolor=fill, edgecolor=INK, linewidth=0.6))
 
 
-def learning() -> Figure:
-    figure, ax = _canvas(12, 5.5)
-    teacher, y = [1.9, 0.5, 1.2, 0.7, 1.6], 3.0
+@drawing()
+def learning() -> Sheet:
+    """A student that learns from a teacher's samples. In a narrow figure it stands below them."""
+    narrow = width() < 5.5
+    figure, ax = _canvas(7, 9.4, 7) if narrow else _canvas(12, 5.5, 7)
+    teacher, y = [1.9, 0.5, 1.2, 0.7, 1.6], 7.8 if narrow else 3.0
     _network(ax, (1.3, y), _TEACHER, "teacher", r"$\mathbf{T}$", teacher)
     _write(ax, 1.3, y - 1.4, r"$\sigma_T = \mathrm{sgn}(\mathbf{T}\cdot\boldsymbol{\xi})$")
     _arrow(ax, (2.5, y - 0.8), (3.35, y - 0.8))
@@ -99,19 +106,27 @@ def learning() -> Figure:
     for height, symbol in [(0.25, r"\boldsymbol{\xi}^\mu"), (-0.8, r"\sigma_T^\mu"), (-1.4, r"\mu")]:
         _write(ax, 3.68, y + height, f"${symbol}$")
     _write(ax, 6.2, y - 1.4, r"$\dots$")
-    _arrow(ax, (6.1, y), (7.4, y))
-    _write(ax, 6.75, y + 0.28, r"force $\mathbf{f}$")
-
-    _network(ax, (8.6, y), _STUDENT, "student", r"$\mathbf{w}$", [1.5, 0.9, 1.3, 0.4, 1.8])
-    ax.add_patch(Rectangle((7.4, 0.2), 2.4, 0.7, facecolor=style.SHADE, linewidth=0))
-    _write(ax, 8.6, 0.55, "heat bath")
-    _arrow(ax, (8.4, 0.9), (8.4, y - 1))
-    _write(ax, 8.28, 1.45, r"noise $\zeta$", ha="right")
-    _arrow(ax, (8.8, y - 1), (8.8, 0.9))
-    _write(ax, 8.92, 1.45, r"heat $\Delta Q$", ha="left")
-
-    _write(ax, 8.6, 5.05, r"new input $\boldsymbol{\xi}$")
-    _arrow(ax, (8.6, 4.8), (8.6, y + 1), linestyle=style.DASHES[1])
-    _arrow(ax, (9.8, y), (10.5, y), linestyle=style.DASHES[1])
-    _write(ax, 11.2, y, r"$\sigma = \sigma_T\,?$")
+    if narrow:
+        _arrow(ax, (4.2, y - 1.8), (4.2, 4.0))
+        _write(ax, 4.35, 5.0, r"force $\mathbf{f}$", ha="left")
+        _student(ax, 3.3, 3.0, input_at=2.6)
+    else:
+        _arrow(ax, (6.1, y), (7.4, y))
+        _write(ax, 6.75, y + 0.28, r"force $\mathbf{f}$")
+        _student(ax, 8.6, 3.0, input_at=8.6)
     return figure
+
+
+def _student(ax: Axes, x: float, y: float, input_at: float) -> None:
+    _network(ax, (x, y), _STUDENT, "student", r"$\mathbf{w}$", [1.5, 0.9, 1.3, 0.4, 1.8])
+    ax.add_patch(Rectangle((x - 1.2, 0.2), 2.4, 0.7, facecolor=SHADE, linewidth=0))
+    _write(ax, x, 0.55, "heat bath")
+    _arrow(ax, (x - 0.2, 0.9), (x - 0.2, y - 1))
+    _write(ax, x - 0.32, 1.45, r"noise $\zeta$", ha="right")
+    _arrow(ax, (x + 0.2, y - 1), (x + 0.2, 0.9))
+    _write(ax, x + 0.32, 1.45, r"heat $\Delta Q$", ha="left")
+
+    _write(ax, input_at, y + 2.05, r"new input $\boldsymbol{\xi}$")
+    _arrow(ax, (input_at, y + 1.8), (input_at, y + 1), linestyle=DASHED)
+    _arrow(ax, (x + 1.2, y), (x + 1.9, y), linestyle=DASHED)
+    _write(ax, x + 2.6, y, r"$\sigma = \sigma_T\,?$")

@@ -94,7 +94,9 @@ def simulate_runs(
         return _run(inputs, Model.of(cell, rows, n=cell["n"]), stream, t, cancelled)
 
     dataset = cancellable(
-        lambda stop: sweep(partial(cell, stop), given, VARIABLES, along=(T, t), threads=thread_count())
+        lambda stop: sweep(
+            partial(cell, stop), given, VARIABLES, along=(T, t), threads=thread_count(), once=True
+        )
     )
     simulated = np.array([_steps(np.array(times.values), n) / n for n in sizes.values])
     scalars = {name: 0 for name, axis in {"n": sizes, "t": times}.items() if axis.scalar}

@@ -112,7 +112,7 @@ def simulate_single_weight(
         schedule = Schedule(own[RAMP], own[ANNEAL], own[ANNEAL_TIME], rows)
         return ensemble(own[ALGORITHM], own[RATE], schedule, t, count, step, random)
 
-    return sweep(cell, given, ENSEMBLE_VARIABLES, along=(T, t))
+    return sweep(cell, given, ENSEMBLE_VARIABLES, along=(T, t), once=True)
 
 
 def _cell(

@@ -1,0 +1,25 @@
+"""How the online figures recognise their tables, and which part they show unless told otherwise."""
+
+from typing import Any
+
+import xarray as xr
+
+from thermolearn.plotting.view import View, view
+
+LONG_TIME = ("algorithm", "closure_ok", "relaxation_rate")
+OVER_TIME = ("algorithm", "t", "closure_ok", "path_efficiency")
+ENSEMBLE = ("algorithm", "t", "error_se", "t_simulated")
+RUNS = ("algorithm", "t", "run", "t_simulated")
+
+
+def online_view(table: xr.Dataset, x: str | None, curves: str | None, **options: Any) -> View:
+    return view(table, x, curves, prefer=("nu", "k"), **options)
+
+
+def plane(efficiency: xr.Dataset, x: str | None, curves: str | None) -> View:
+    """The two axes of a map. Those of k and ν̃ lie as in the paper."""
+    whole = max(efficiency.sizes.values())
+    shown = online_view(efficiency, x, curves, most=whole)
+    if (shown.x, shown.series) == ("k", "nu") and not (x or curves):
+        return online_view(efficiency, "nu", "k", most=whole)
+    return shown

@@ -1,0 +1,154 @@
+"""The registered models' figures as functions of a user's data, which `tl.plot` hands on."""
+
+import inspect
+import json
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+import xarray as xr
+
+from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.learning.parameters import T
+from thermolearn.models import MODELS
+from thermolearn.pipeline.registry import stages
+from thermolearn.plotting.drawing import Drawing
+from thermolearn.plotting.sheet import Sheet
+from thermolearn.plotting.style import check_colour, check_label, check_style
+from thermolearn.plotting.view import check_choice
+
+Tables = xr.Dataset | Mapping[str, xr.Dataset]
+_ARGUMENTS = """
+Args:
+    data: A Dataset, or several, or a study's tables by name. Theory and simulation are told by their content.
+    x, curves: The axes that run horizontally and over the curves, where the figure leaves a choice.
+    select: The values to show, such as {"k": [0.1, 1], "algorithm": "hebbian"}.
+    labels, colours: By an algorithm's name; `labels` also by a parameter's.
+    width, font_size, cmap, rc, formats: As in the config's `style`, which can also be given whole as `style`.
+
+Returns:
+    A Matplotlib Figure. `savefig` writes one file, and `save(stem)` one for each of the `formats`.
+"""
+
+
+def _modules(name: str) -> Iterator[ModuleType]:
+    module = import_module(name)
+    yield module
+    for inner in pkgutil.iter_modules(getattr(module, "__path__", []), f"{name}."):
+        yield from _modules(inner.name)
+
+
+@cache
+def drawings() -> dict[str, list[Drawing]]:
+    """Each `@drawing` in a model's `figures`, by name. Several models may use one name."""
+    found: dict[str, list[Drawing]] = {}
+    for model in (model for model in MODELS if find_spec(f"{model}.figures")):
+        for module in _modules(f"{model}.figures"):
+            for one in vars(module).values():
+                if isinstance(one, Drawing) and one.function.__module__ == module.__name__:
+                    found.setdefault(one.name, []).append(one)
+    return found
+
+
+def public(name: str) -> Callable[..., Sheet]:
+    if name.startswith("_") or name not in drawings():
+        hint = "" if name.startswith("_") else f" {suggestion(name, drawings())}"
+        raise AttributeError(f"there is no figure {name!r}.{hint}")
+
+    def draw(
+        *data: Tables,
+        x: str | None = None,
+        curves: str | None = None,
+        select: Mapping[str, Any] | None = None,
+        labels: Mapping[str, str] | None = None,
+        colours: Mapping[str, str] | None = None,
+        style: Mapping[str, Any] | None = None,
+        **keys: Any,
+    ) -> Sheet:
+        checked = check_style({**(style or {}), **keys})
+        drawing, tables = _fitting(name, _by_name(data))
+        axes = {
+            str(dim): table[dim].values.tolist()
+            for table in reversed(tables)
+            if table
+            for dim in table.indexes
+        }
+        choice = {key: value for key, value in {"x": x, "curves": curves}.items() if value is not None}
+        for key in choice.keys() - drawing.arguments.keys():
+            raise InputError(f"{name} leaves no choice of {key}. Remove {key} = {shown(choice[key])}.")
+        check_choice(axes, x, curves, select or {})
+        _check_names(tables, labels or {}, colours or {})
+        tables = [table and _relabelled(table, labels or {}, colours or {}) for table in tables]
+        return drawing(*tables, style=checked, select=select, **choice)
+
+    draw.__name__ = draw.__qualname__ = name
+    draw.__doc__ = "\n".join([*(inspect.getdoc(one.function) or "" for one in drawings()[name]), _ARGUMENTS])
+    return draw
+
+
+def _by_name(data: Sequence[Tables]) -> dict[str, xr.Dataset]:
+    """A lone Dataset is named by its place among the arguments."""
+    tables: dict[str, xr.Dataset] = {}
+    for place, given in enumerate(data):
+        named = {str(place): given} if isinstance(given, xr.Dataset) else given
+        if not isinstance(named, Mapping) or not all(isinstance(one, xr.Dataset) for one in named.values()):
+            raise InputError(
+                f"data of the type {type(given).__name__} cannot be drawn. Pass a whole Dataset, or one "
+                "study's tables by name."
+            )
+        tables |= named
+    return tables
+
+
+def _fitting(name: str, tables: Mapping[str, xr.Dataset]) -> tuple[Drawing, list[xr.Dataset | None]]:
+    """The figure of that name whose first table is among these, and a table for each of its arguments."""
+    for drawing in drawings()[name]:
+        spare = [table for key, table in tables.items() if key not in drawing.tables]
+        found: list[xr.Dataset | None] = []
+        for argument, holds in drawing.tables.items():
+            candidates = [*([tables[argument]] if argument in tables else []), *spare]
+            found.append(next(filter(holds.fits, candidates), None))
+            spare = [table for table in spare if table is not found[-1]]
+        if not found or found[0] is not None:
+            return drawing, found
+    needs = [next(iter(one.tables.items())) for one in drawings()[name]]
+    wanted = "; or ".join(f"{table}, with {holds}" for table, holds in needs)
+    raise InputError(f"{name} cannot be drawn from these data. Pass a table like {wanted}.")
+
+
+def _check_names(
+    tables: Sequence[xr.Dataset | None], labels: Mapping[str, str], colours: Mapping[str, str]
+) -> None:
+    present = [table for table in tables if table]
+    algorithms = {
+        str(name) for table in present if "algorithm" in table.coords for name in table.algorithm.values.flat
+    }
+    coordinates = {str(name) for table in present for name in table.coords}
+    for key, given, known in (("labels", labels, algorithms | coordinates), ("colours", colours, algorithms)):
+        for name in given.keys() - known:
+            raise InputError(f"{key}: {shown(name)} is not in the data. {suggestion(name, sorted(known))}")
+
+
+@cache
+def _declared() -> dict[tuple[str, str], dict[str, str]]:
+    parameters = [T, *(parameter for stage in stages().values() for parameter in stage.parameters)]
+    return {(parameter.name, parameter.long_name): parameter.attrs for parameter in parameters}
+
+
+def _relabelled(table: xr.Dataset, labels: Mapping[str, str], colours: Mapping[str, str]) -> xr.Dataset:
+    """With the caller's labels and colours, and with the symbols that a stored table may lack."""
+    table = table.copy()
+    for name, coordinate in table.coords.variables.items():
+        attrs = _declared().get((str(name), coordinate.attrs.get("long_name", "")), {}) | coordinate.attrs
+        if name == "algorithm":
+            for key, given, check in (("labels", labels, check_label), ("colours", colours, check_colour)):
+                merged = json.loads(attrs.get(key, "{}")) | given
+                attrs[key] = json.dumps({algorithm: check(value) for algorithm, value in merged.items()})
+        elif name in labels or "label" in attrs:
+            attrs["label"] = check_label(labels.get(str(name), attrs.get("label")))
+        coordinate.attrs = attrs
+    return table
