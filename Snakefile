@@ -31,3 +31,14 @@ rule all:
     input:
         studies.targets,
     localrule: True
+
+
+for target, study in studies.target_names.items():
+
+    rule:
+        """Build one study: the target study_<name>."""
+        name:
+            target
+        input:
+            studies.targets_of(study),
+        localrule: True

@@ -56,6 +56,12 @@ def test_run_finds_the_config_among_the_flags(command, arguments):
     assert given.targets == ["results/mine/efficiency.nc"]
 
 
+def test_studies_become_targets(command):
+    Path("a.yaml").write_text("studies: {a: &a {k: 1, nu: 1}, my b: *a, c: *a}")
+    given = received("--study", "my b", "a.yaml", "--study=a", "-n")
+    assert (given.targets, given.dryrun) == (["study_a", "study_my b"], True)
+
+
 def test_run_takes_the_folders_own_config(command):
     command("init")
     assert received().configfile == [Path("config.yaml").absolute()]
@@ -84,6 +90,8 @@ def test_a_missing_plugin_is_named(command, monkeypatch):
         (STUDY, "--config sede=2", "Did you mean 'seed'?"),
         (STUDY, "--config k=2", "Write KEY=VALUE"),
         (STUDY, "--profile slrum", "Did you mean 'slurm'?"),
+        (STUDY, "--study mien", "Did you mean 'mine'?"),
+        (STUDY, "--study", "--study has no name"),
         (STUDY, "--no-such-flag", "--no-such-flag"),
     ],
 )

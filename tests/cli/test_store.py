@@ -13,7 +13,7 @@ from thermolearn.pipeline import config, jobs
 from thermolearn.pipeline.files import claim, write_text
 from thermolearn.pipeline.layout import Layout, receipt_of
 from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.requests import gather_request
+from thermolearn.pipeline.requests import figure_request, gather_request, report_request
 
 LAYOUT = Layout(Path("results"))
 
@@ -168,3 +168,41 @@ def test_a_store_of_format_1_checks_and_prunes_with_nothing_lost(command):
     assert "4 shards and 4 tables are intact; 0 problems" in command("check", "results/config.yaml")
     assert "Keeping 4 shards" in command("prune", "results/config.yaml", "--yes")
     assert files() == before
+
+
+def cut(path):
+    """At the end of a line, where a text file still looks whole."""
+    data = path.read_bytes()
+    path.write_bytes(data[: data.rindex(b"\n", 0, len(data) - 10) + 1])
+
+
+@pytest.mark.parametrize("receipts", [True, False])
+def test_check_covers_every_kind_of_output(command, receipts):
+    build("a.yaml", one=[1, 2])
+    loaded = config.load([Path("a.yaml")])
+    loaded.studies["one"].chosen_figures[1:] = []
+    tables = [Path("results/one/efficiency.nc")]
+    for request in (figure_request(LAYOUT, "one", loaded.studies["one"]), report_request(LAYOUT, loaded)):
+        write_text(Path(request.path), request.text)
+        jobs.fulfil(Path(request.path), tables)
+    if not receipts:
+        for receipt in LAYOUT.root.glob(".requests/*/receipt"):
+            receipt.unlink()
+    assert "0 problems" in command("check", "a.yaml")
+    texts = [Path("results/one/efficiency.csv"), Path("results/report.html"), *LAYOUT.root.rglob("*.pdf")]
+    for path in texts:
+        cut(path)
+    flip(picture := next(LAYOUT.root.rglob("*.png")))
+    Path("results/claims.csv").unlink()
+    output = command("check", "a.yaml", status=1)
+    assert all(f"{path} is damaged" in output for path in [*texts, picture])
+    assert "claims.csv is missing" in output
+
+
+def test_prune_removes_no_input(command):
+    build("a.yaml", one=1)
+    hidden = LAYOUT.spec("c" * 16)
+    Path("a.yaml").rename(hidden)
+    Path("a.yaml").symlink_to(hidden)
+    assert "a.yaml is an input" in command("prune", "a.yaml", "--yes", status=1)
+    assert hidden.exists()

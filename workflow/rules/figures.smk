@@ -6,7 +6,7 @@ for request in studies.to_draw:
         name:
             studies.rule_name("figures", request)
         input:
-            request=request.path,
+            request=studies.request_file(request),
             tables=studies.tables_drawn(request),
         output:
             vector=request.files((".pdf", ".svg")),

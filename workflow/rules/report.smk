@@ -4,7 +4,7 @@ for request in studies.to_report:
     rule claims_and_report:
         """Judge the papers' claims, and put everything on one page."""
         input:
-            request=request.path,
+            request=studies.request_file(request),
             tables=studies.all_files(".nc"),
             figures=studies.all_files(".png"),
         output:
@@ -20,4 +20,4 @@ for request in studies.to_report:
         params:
             job=JOB,
         shell:
-            "{params.job} report --request={input.request:q} 2>&1 | tee -- {log:q}"
+            "{params.job} report --request={input.request:q} -- {input.tables:q} {input.figures:q} 2>&1 | tee -- {log:q}"

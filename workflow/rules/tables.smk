@@ -6,7 +6,7 @@ for request in studies.to_gather:
         name:
             studies.rule_name("gather", request)
         input:
-            request=request.path,
+            request=studies.request_file(request),
             shards=studies.shards(request),
         output:
             netcdf=request.files(".nc"),

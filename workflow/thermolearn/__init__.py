@@ -21,6 +21,9 @@ _HOMES = {
     "simulate_batch": "models.batch.science.calls",
     "mean_force": "models.batch.science.force",
     "single_weight": "models.single_weight.science.calls",
+    "run": "pipeline.notebook",
+    "load": "pipeline.notebook",
+    "axis": "pipeline.notebook",
 }
 __all__ = [*_HOMES, "duality", "plot"]
 

@@ -30,15 +30,16 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("file", nargs="?", type=Path, default=OWN_CONFIG, help="default: %(default)s")
 
     run = command("run", "workflow", "compute the studies of a config and draw their figures")
-    run.usage = "thermolearn run [CONFIG] [Snakemake's flags]"
+    run.usage = "thermolearn run [CONFIG] [--study NAME] [Snakemake's flags]"
     run.add_argument("file", nargs="?", metavar="CONFIG", help=_CONFIG_HELP)
+    run.add_argument("--study", metavar="NAME", help="build this study alone; may be repeated")
     run.epilog = (
         "Other flags go to Snakemake: -n for a dry run, --cores N (default: all), --config KEY=VALUE, "
         "--profile slurm|pbs|sge|generic. See `snakemake --help`."
     )
 
     status = command("status", "store", "show each study's cells done and to do, and the CPU time left")
-    check = command("check", "store", "verify the checksums of all shards and tables")
+    check = command("check", "store", "verify every shard, table and figure, and the report")
     prune = command("prune", "store", "list the shards that nothing uses, and remove them if you agree")
     for own in (status, check):
         own.add_argument("file", nargs="?", type=Path, metavar="CONFIG", help=_CONFIG_HELP)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from thermolearn.cli import configs
 from thermolearn.core.errors import InputError, StoreError
-from thermolearn.pipeline import maintenance
+from thermolearn.pipeline import inspection, maintenance, protection
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import claim
 from thermolearn.pipeline.layout import Layout
@@ -51,17 +51,23 @@ def status(arguments: Namespace) -> int:
 
 def check(arguments: Namespace) -> int:
     layout = _layout(_config(arguments))
-    shards, tables = maintenance.verify_shards(layout), maintenance.verify_tables(layout)
+    shards, outputs = maintenance.verify_shards(layout), inspection.verify_outputs(layout)
     data = maintenance.verify_data(layout)
     faults = [
         (shards.damaged, "is damaged. The next run computes its cells again, and `prune` removes it."),
-        (tables.damaged, "is damaged. Delete it and run again."),
+        (outputs.damaged, "is damaged or edited. The next run of its config makes it again."),
+        (outputs.missing, "is missing. The next run of its config makes it again."),
         (data.damaged, "is damaged. The next run that needs it copies it again, and `prune` removes it."),
-        (shards.newer + tables.newer, "has a newer format. Upgrade thermolearn."),
-        (shards.unreadable + tables.unreadable + data.unreadable, "cannot be opened. Check its permissions."),
+        (shards.newer + outputs.newer, "has a newer format. Upgrade thermolearn."),
+        (
+            shards.unreadable + outputs.unreadable + data.unreadable,
+            "cannot be opened. Check its permissions.",
+        ),
     ]
     lines = [f"{path} {fault}" for paths, fault in faults for path in paths]
-    intact = f"{_count(len(shards.intact), 'shard')} and {_count(len(tables.intact), 'table')} are intact"
+    tables = sum(path.suffix == ".nc" for path in outputs.intact)
+    others = f"{_count(len(outputs.intact) - tables, 'other output')}"
+    intact = f"{others}, {_count(len(shards.intact), 'shard')} and {_count(tables, 'table')} are intact"
     print(*lines, f"{layout.root}: {intact}; {_count(len(lines), 'problem')}.", sep="\n")
     return 1 if lines else 0
 
@@ -73,12 +79,15 @@ def prune(arguments: Namespace) -> int:
         folders = ", ".join(config.results for config in given)
         raise InputError(f"the configs have different results ({folders}). Prune one folder at a time.")
     layout = _layout(given[0])
+    inputs = [file for config in given for file in config.input_files]
+    protection.refuse_overlap(inputs, protection.lock_files(layout))
     lock = claim(layout.root)
     try:
         needs = [need for config in given for need in maintenance.config_needs(config)]
         if not arguments.only_configs:
             needs += maintenance.folder_needs(layout)
         clearance = maintenance.unused(layout, needs)
+        protection.refuse_overlap(inputs, clearance.files)
         if not _describe(clearance):
             print("Nothing to remove.")
         elif not arguments.dry_run and (arguments.yes or _agreed()):

@@ -1,7 +1,7 @@
 """`thermolearn run`: check the config, then hand over to Snakemake."""
 
 import io
-from argparse import Namespace
+from argparse import ArgumentError, ArgumentParser, Namespace
 from contextlib import chdir, redirect_stderr
 from importlib.util import find_spec
 from itertools import pairwise
@@ -12,7 +12,8 @@ from snakemake import cli as snakemake
 
 from thermolearn.cli import configs
 from thermolearn.core.errors import InputError, shown, suggestion
-from thermolearn.pipeline.layout import workflow_folder
+from thermolearn.pipeline.config import target_of
+from thermolearn.pipeline.layout import workflow_arguments, workflow_folder
 
 _CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -25,10 +26,10 @@ def run(argv: list[str]) -> int:
 def snakemake_arguments(argv: list[str]) -> list[str]:
     """The user's arguments, with the workflow's own, the config and a number of cores added."""
     end = argv.index("--") if "--" in argv else len(argv)
-    flags = [_with_profile(before, word) for before, word in pairwise(["", *argv[:end]])]
+    studies, flags = _take_studies(argv[:end])
+    flags = [_with_profile(before, word) for before, word in pairwise(["", *flags])]
     named = [flags.pop(0)] if flags and not flags[0].startswith("-") else []
-    folder = workflow_folder()
-    ours = ["--snakefile", str(folder / "Snakefile"), "--workflow-profile", str(folder / "profiles/default")]
+    ours = workflow_arguments()
     given = _parsed([*ours, *flags])
 
     for word in given.targets:  # a config's name after the flags looks like a target to Snakemake
@@ -36,11 +37,24 @@ def snakemake_arguments(argv: list[str]) -> list[str]:
             named.append(flags.pop(flags.index(word)))
     files = [file.absolute() for file in configs.files_or_own([*map(Path, named), *given.configfile])]
     with chdir(given.directory if given.directory and Path(given.directory).is_dir() else "."):
-        configs.load(files, given.config or [])
+        config = configs.load(files, given.config or [])
+    targets = [*argv[end + 1 :], *map(target_of, config.only(studies).studies if studies else ())]
 
     if given.cores is None and given.jobs is None:
         flags += ["--cores", "all"]
-    return [*ours, *flags, *(["--configfile", *map(str, files)] if files else []), *argv[end:]]
+    flags += ["--configfile", *map(str, files)] if files else []
+    return [*ours, *flags, *(["--", *targets] if targets else [])]
+
+
+def _take_studies(flags: list[str]) -> tuple[list[str], list[str]]:
+    """The names after --study, and the other flags."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--study", action="append", default=[])
+    try:
+        own, others = parser.parse_known_args(flags)
+    except ArgumentError:
+        raise InputError("--study has no name. Write --study NAME, once for each study.") from None
+    return own.study, others
 
 
 def _parsed(arguments: list[str]) -> Namespace:

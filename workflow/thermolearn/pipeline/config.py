@@ -1,8 +1,8 @@
 """The checked config: the defaults, a user's files over them, and command-line overrides over both."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -63,10 +63,27 @@ class Config:
     results: str
     seed: int
     studies: Mapping[str, Study]
+    files: tuple[Path, ...] = ()
+
+    @property
+    def input_files(self) -> list[Path]:
+        """The config's own files, and those that its studies read."""
+        return [*self.files, *(file for study in self.studies.values() for file in study.input_files)]
+
+    def only(self, names: Collection[str]) -> "Config":
+        for name in names or [""]:
+            if name not in self.studies:
+                raise InputError(f"the config has no study {shown(name)}. {suggestion(name, self.studies)}")
+        return replace(self, studies={name: study for name, study in self.studies.items() if name in names})
 
     @property
     def tables_of_cells(self) -> list[Table]:
         return [table for study in self.studies.values() for table in study.tables_of_cells]
+
+
+def target_of(study: str) -> str:
+    """The Snakemake target that builds this study alone."""
+    return f"study_{study}"
 
 
 def merged(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -80,7 +97,8 @@ def merged(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any
 
 
 def load(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Config:
-    return check(merged(files, overrides or {}), [file.parent for file in files])
+    checked = check(merged(files, overrides or {}), [file.parent for file in files])
+    return replace(checked, files=tuple(files))
 
 
 def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:

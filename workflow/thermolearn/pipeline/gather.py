@@ -1,26 +1,28 @@
 """Assemble a study's tables from shards."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from thermolearn.core.errors import StoreError
 from thermolearn.core.keys import canonical
 from thermolearn.core.parameter import Axis, Parameter
 from thermolearn.core.sweep import labelled
-from thermolearn.pipeline import netcdf
-from thermolearn.pipeline.files import replacing
+from thermolearn.pipeline import netcdf, table_text
 from thermolearn.pipeline.spec import positions
 from thermolearn.pipeline.store import Shard
+from thermolearn.report.flags import flags
 from thermolearn.study.records import load
 
 
-def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> None:
+def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> dict[str, Any]:
+    """Returns the notes for the job's receipt."""
+    flagged: Counter[str] = Counter()
     tables: dict[str, xr.Dataset] = {}
     for table in content["tables"]:
         if "stage" in table:
@@ -36,7 +38,10 @@ def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> Non
         tables[table["name"]] = dataset
         netcdf.write(dataset, folder / f"{table['name']}.nc", {})
         if table["csv"]:
-            write_csv(dataset, folder / f"{table['name']}.csv")
+            table_text.write(dataset, folder / f"{table['name']}.csv")
+        for flag in flags(dataset):
+            flagged[flag.reason] += flag.count
+    return {"flagged": flagged}
 
 
 def gather(table: Mapping[str, Any], shards: Sequence[Path]) -> xr.Dataset:
@@ -111,18 +116,3 @@ def _spread(
             data = data.take([places[dim][value] for value in own[dim].values], axis=i)
         sizes |= {name: len(labels) for name, labels in own[dim].coords.items()}
     return xr.Variable(tuple(sizes), data.reshape(tuple(sizes.values())), variable.attrs)
-
-
-def write_csv(dataset: xr.Dataset, path: Path) -> None:
-    """One row a cell. Variables over unrelated dimensions follow each other as blocks of rows."""
-    spans = list(dict.fromkeys(variable.dims for variable in dataset.data_vars.values()))
-    blocks = []
-    for span in (span for span in spans if not any(set(span) < set(other) for other in spans)):
-        within = dataset[[name for name, v in dataset.data_vars.items() if set(v.dims) <= set(span)]]
-        if span:
-            blocks.append(within.to_dataframe(span).reset_index())
-        else:
-            blocks.append(within.expand_dims("row").to_dataframe())
-    rows = pd.concat([block.astype(object) for block in blocks]) if len(blocks) > 1 else blocks[0]
-    with replacing(path) as temporary:
-        rows.to_csv(temporary, index=False, na_rep="nan" if len(blocks) == 1 else "", encoding="utf-8")

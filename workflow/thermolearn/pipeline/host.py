@@ -1,24 +1,65 @@
 """The Snakemake that runs the workflow. Its internal names are used here and nowhere else."""
 
 import asyncio
+import math
 import shlex
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from snakemake.dag import DAG
+from snakemake.jobs import Job
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from thermolearn.pipeline import config_file, slurm, submission
+from thermolearn.pipeline.layout import workflow_folder
+
+
+@cache
+def _is_ours(snakefile: str) -> bool:
+    return Path(snakefile).resolve().parent == (workflow_folder() / "workflow/rules").resolve()
+
+
+@cache
+def _disregard_dates() -> None:
+    """Keep Snakemake from comparing the dates of this workflow's files: names and receipts decide.
+
+    It has no switch for that. Even an `ancient` input fails a job if its date lies in the future.
+    """
+    oldest_output, check_dates = Job.output_mintime.fget, DAG.check_output_mtime  # type: ignore[attr-defined]
+
+    async def output_mintime(job: Any) -> float | None:
+        return math.inf if _is_ours(job.rule.snakefile) else await oldest_output(job)
+
+    async def check_output_mtime(dag: Any, job: Any, outputs: Any) -> None:
+        if not _is_ours(job.rule.snakefile):
+            await check_dates(dag, job, outputs)
+
+    Job.output_mintime = property(output_mintime)  # type: ignore[method-assign, assignment]
+    DAG.check_output_mtime = check_output_mtime  # type: ignore[method-assign, assignment]
 
 
 class Host:
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
+        self._deletes = False
+        self._notice_deletion()
+        _disregard_dates()
+
+    def _notice_deletion(self) -> None:
+        """No setting tells a Snakefile of --delete-all-output or --delete-temp-output."""
+        delete_output = self._workflow.delete_output
+
+        def noticed(only_temp: bool = False, dryrun: bool = False) -> None:
+            self._deletes = not dryrun
+            delete_output(only_temp=only_temp, dryrun=dryrun)
+
+        self._workflow.delete_output = noticed
 
     @property
     def plans(self) -> bool:
@@ -34,6 +75,10 @@ class Host:
     def executes(self) -> bool:
         """False for a dry run, a summary and the like."""
         return self._workflow.executor_plugin is not None and not self._workflow.dryrun
+
+    @property
+    def changes_files(self) -> bool:
+        return self.executes or self._deletes
 
     @property
     def submits(self) -> bool:
@@ -55,6 +100,17 @@ class Host:
     @property
     def forced_rules(self) -> list[str]:
         return [str(rule) for rule in self._workflow.dag_settings.forcerun]
+
+    @property
+    def targets(self) -> set[str]:
+        """The rules and files that the command line asks for, also through --forcerun and the like."""
+        settings, scheduling = self._workflow.dag_settings, self._workflow.scheduling_settings
+        first = scheduling.prioritytargets if scheduling else ()
+        return set(map(str, [*settings.targets, *settings.forcerun, *settings.until, *first]))
+
+    def force(self, files: list[str]) -> None:
+        """Have the jobs that make these files run. For input functions, which come before that decision."""
+        self._workflow.dag.forcefiles.update(files)
 
     @property
     def rule_names(self) -> list[str]:
@@ -93,7 +149,8 @@ class Host:
             plugin.executor = type(watchful.__name__, (watchful, plugin.executor), {})
 
     def say(self, lines: list[str]) -> None:
-        logger.info("\n".join(f"thermolearn: {line}" for line in lines))
+        if lines:
+            logger.info("\n".join(f"thermolearn: {line}" for line in lines))
 
 
 class _Watchful(RemoteExecutor):

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from thermolearn.core.errors import StoreError, ThermolearnError
-from thermolearn.pipeline import data_store, netcdf
+from thermolearn.pipeline import data_store, netcdf, receipts
 from thermolearn.pipeline.files import write_text
 from thermolearn.pipeline.layout import Layout
 from thermolearn.pipeline.planner import Plan
@@ -61,22 +61,22 @@ def fulfil(request_file: Path, inputs: list[Path]) -> None:
         request_file.unlink()
         raise StoreError(f"{request_file} was damaged, and is now removed. Run again.") from None
     results = request_file.parents[2]
-    load(request["function"])(request["content"], results / request["study"], inputs)
-    _keep_only(request["outputs"], results / request["study"], request_file.parent)
+    folder = results / request["study"]
+    request_file.with_name(receipts.RECEIPT).unlink(missing_ok=True)
+    notes = load(request["function"])(request["content"], folder, inputs)
+    _keep_only(request["outputs"], folder, request_file.parent)
     for study, owner in request["idle"]:
         if (requests := request_file.parents[1] / owner).is_dir():
             _keep_only([], results / study, requests)
             shutil.rmtree(requests)
+    receipts.write(request_file, inputs, [folder / name for name in request["outputs"]], notes or {})
 
 
 def _keep_only(outputs: list[str], folder: Path, requests: Path) -> None:
-    record = requests / "outputs.txt"
-    before = record.read_text().splitlines() if record.is_file() else []
-    for path in (folder / name for name in before if name not in outputs):
-        if path.is_file() and folder.resolve() in path.resolve().parents:
-            netcdf.refuse_newer(path)
-            path.unlink()
-    write_text(record, "\n".join(outputs))
+    for path in receipts.unwanted(requests, folder, outputs):
+        netcdf.refuse_newer(path)
+        path.unlink()
+    write_text(requests / receipts.OUTPUTS, "\n".join(outputs))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -89,11 +89,10 @@ def _parser() -> argparse.ArgumentParser:
     shard.add_argument("--upstream", type=Path, help="the same cells' shard of the stage before")
     shard.add_argument("--shard", type=Path, required=True, help="the file to write")
     shard.add_argument("--threads", default="1")
-    for job, inputs in {"gather": "SHARD", "draw": "TABLE", "report": None}.items():
+    for job, inputs in {"gather": "SHARD", "draw": "TABLE", "report": "FILE"}.items():
         local = jobs.add_parser(job)
         local.add_argument("--request", type=Path, required=True)
-        if inputs:
-            local.add_argument("inputs", type=Path, nargs="*", metavar=inputs)
+        local.add_argument("inputs", type=Path, nargs="*", metavar=inputs)
     return parser
 
 

@@ -1,11 +1,13 @@
 """Where things lie: in a results folder, and in the workflow."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from thermolearn.study.records import Stage
 
 RESERVED_NAMES = ("cells", "logs", "report.html", "claims.csv", "README.md")
+DIGEST = re.compile("[0-9a-f]{12,}")
 REPORT_TEMPLATE = Path(__file__).parents[1] / "report/page.html"
 
 
@@ -16,6 +18,12 @@ def workflow_folder() -> Path:
 
 
 CONDA_FILE = str(workflow_folder() / "envs/environment.yaml")
+
+
+def workflow_arguments() -> list[str]:
+    """What makes Snakemake run this workflow from any folder."""
+    folder = workflow_folder()
+    return ["--snakefile", str(folder / "Snakefile"), "--workflow-profile", str(folder / "profiles/default")]
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,17 @@ class Layout:
     def request(self, owner: str, name: str) -> Path:
         return self.root / ".requests" / owner / f"{name}.json"
 
+    def requests(self) -> list[Path]:
+        """The last request of each local job, whichever config it came from."""
+        return sorted(self.root.glob(".requests/*/*.json"))
+
     def log(self, name: str, folder: str = "") -> Path:
         return self.root / "logs" / folder / f"{name}.log"
+
+
+def stored(folder: Path, pattern: str) -> list[Path]:
+    """The store's own files, which are named by a digest. Others are not ours to judge."""
+    return sorted(path for path in folder.glob(pattern) if DIGEST.fullmatch(path.stem))
 
 
 def receipt_of(shard: Path) -> Path:

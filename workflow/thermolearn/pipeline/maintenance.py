@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,15 +13,14 @@ from thermolearn.core.keys import canonical
 from thermolearn.pipeline import data_store, netcdf
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import PARTIAL
-from thermolearn.pipeline.layout import Layout, receipt_of
+from thermolearn.pipeline.layout import DIGEST, Layout, receipt_of, stored
 from thermolearn.pipeline.planner import Plan, Progress
+from thermolearn.pipeline.receipts import OUTPUTS, Receipt
 from thermolearn.pipeline.registry import stages
 from thermolearn.pipeline.requests import gather_request
 from thermolearn.pipeline.spec import Spec, positions
 from thermolearn.pipeline.store import Shard
 from thermolearn.study.data import Data
-
-_DIGEST = re.compile("[0-9a-f]{12,}")
 
 
 def progress(config: Config) -> tuple[dict[str, Progress], Progress]:
@@ -33,16 +31,11 @@ def progress(config: Config) -> tuple[dict[str, Progress], Progress]:
     }, plan.progress()
 
 
-def _stored(folder: Path, pattern: str) -> list[Path]:
-    """The store's own files, which are named by a digest. Others are not ours to judge."""
-    return sorted(path for path in folder.glob(pattern) if _DIGEST.fullmatch(path.stem))
-
-
 def _tables(layout: Layout) -> list[Path]:
     return sorted(layout.root.glob("*/*.nc"))
 
 
-def _is_newer(path: Path) -> bool:
+def is_newer(path: Path) -> bool:
     """Whether a netCDF file or a receipt declares a later format."""
     try:
         if path.suffix == ".json":
@@ -58,17 +51,18 @@ def _is_newer(path: Path) -> bool:
 
 @dataclass
 class Findings:
-    """The state of each shard, or of each table."""
+    """The state of each shard, or of each output."""
 
     intact: list[Path] = field(default_factory=list)
     damaged: list[Path] = field(default_factory=list)
+    missing: list[Path] = field(default_factory=list)
     newer: list[Path] = field(default_factory=list)
     unreadable: list[Path] = field(default_factory=list)
 
 
 def verify_shards(layout: Layout) -> Findings:
     found = Findings()
-    for path in _stored(layout.cells, "*/*/*.nc"):
+    for path in stored(layout.cells, "*/*/*.nc"):
         try:
             if not os.access(path, os.R_OK):
                 found.unreadable.append(path)
@@ -81,37 +75,12 @@ def verify_shards(layout: Layout) -> Findings:
 
 def verify_data(layout: Layout) -> Findings:
     found = Findings()
-    for path in _stored(layout.data("any").parent, "*.npy"):
+    for path in stored(layout.data("any").parent, "*.npy"):
         if not os.access(path, os.R_OK):
             found.unreadable.append(path)
         else:
             (found.intact if data_store.is_intact(path) else found.damaged).append(path)
     return found
-
-
-def verify_tables(layout: Layout) -> Findings:
-    """A user's own netCDF files, which have no format version, are passed over."""
-    found = Findings()
-    for path in _tables(layout):
-        if not os.access(path, os.R_OK):
-            found.unreadable.append(path)
-        elif _is_newer(path):
-            found.newer.append(path)
-        elif (attrs := _attributes(path)) is None or "format_version" in attrs:
-            try:
-                netcdf.read(path)
-                found.intact.append(path)
-            except StoreError:
-                found.damaged.append(path)
-    return found
-
-
-def _attributes(path: Path) -> dict[str, Any] | None:
-    import netCDF4
-
-    with suppress(*netcdf.UNREADABLE), netCDF4.Dataset(path) as file:
-        return {name: file.getncattr(name) for name in file.ncattrs()}
-    return None
 
 
 @dataclass(frozen=True)
@@ -152,7 +121,7 @@ def _needs(request: Mapping[str, Any]) -> list[Need]:
 
 def _requests(layout: Layout) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The last request for each study's tables, whichever config it came from."""
-    for path in layout.request("", "any").parent.glob("*/*.json"):
+    for path in layout.requests():
         with suppress(OSError, ValueError, KeyError, TypeError):
             if _needs(request := json.loads(path.read_bytes())):
                 yield path, request
@@ -169,14 +138,13 @@ def folder_needs(layout: Layout) -> list[Need]:
     needs, described = [], set()
     for path, request in _requests(layout):
         folder = layout.root / request["study"]
-        if folder.is_dir() or not path.with_name("outputs.txt").exists():
+        if folder.is_dir() or not path.with_name(OUTPUTS).exists():
             needs += _needs(request)
-        for file in (folder / name for name in request["outputs"]):
-            if file.exists() and file.stat().st_mtime >= path.stat().st_mtime:
-                described.add(file)
+        if Receipt.of(path):
+            described.update(folder / name for name in request["outputs"])
     # A table that no request describes still names its code and settings: all such cells may be its own.
     for path in set(_tables(layout)) - described:
-        attrs = _attributes(path) or {}
+        attrs = netcdf.attributes(path) or {}
         if "code_fingerprint" in attrs and "settings" in attrs:
             own = str(attrs["code_fingerprint"])
             chain = [link.fingerprint for s in stages().values() if s.fingerprint == own for link in s.chain]
@@ -194,6 +162,11 @@ class Clearance:
     kept: list[Path] = field(default_factory=list)
     users: set[str] = field(default_factory=set)
     spared: list[Path] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that would go."""
+        return [*self.shards, *self.data, *self.leftovers]
 
 
 def _users(shard: Path, needs: list[Need]) -> set[str]:
@@ -222,7 +195,7 @@ def unused(layout: Layout, needs: list[Need]) -> Clearance:
     for path in found.intact:
         if users[path] or (path.parent.name, path.stem) in sources:
             clearance.kept.append(path)
-        elif _is_newer(path):
+        elif is_newer(path):
             clearance.spared.append(path)
         else:
             clearance.shards[path] = "unused" if path.parents[1].name in current else "from other code"
@@ -231,12 +204,12 @@ def unused(layout: Layout, needs: list[Need]) -> Clearance:
     receipts, names = {receipt_of(path) for path in staying}, {path.stem for path in staying}
     logs = layout.log("any").parent
     small = [
-        *(path for path in _stored(layout.cells, "*/*/*.json") if path not in receipts),
-        *(path for path in _stored(layout.spec("any").parent, "*.json") if path.stem not in names),
-        *(path for path in _stored(logs, "*/*.log") if path.stem not in names),
+        *(path for path in stored(layout.cells, "*/*/*.json") if path not in receipts),
+        *(path for path in stored(layout.spec("any").parent, "*.json") if path.stem not in names),
+        *(path for path in stored(logs, "*/*.log") if path.stem not in names),
         *_partial_files(layout),
     ]
-    clearance.leftovers = [path for path in small if not _is_newer(path)]
+    clearance.leftovers = [path for path in small if not is_newer(path)]
     if not clearance.spared:  # there is no telling which data those were computed from
         copies = verify_data(layout)
         read = {data.sha256 for need in needs for data in Data.among(json.loads(need.settings)).values()}
@@ -247,11 +220,11 @@ def unused(layout: Layout, needs: list[Need]) -> Clearance:
 def _partial_files(layout: Layout) -> list[Path]:
     """What writers left when they were killed."""
     found = layout.root.rglob(f".*{PARTIAL}")
-    return sorted(path for path in found if _DIGEST.fullmatch(path.stem[1:]))
+    return sorted(path for path in found if DIGEST.fullmatch(path.stem[1:]))
 
 
 def remove(layout: Layout, clearance: Clearance) -> None:
-    for path in (*clearance.shards, *clearance.data, *clearance.leftovers):
+    for path in clearance.files:
         try:
             path.unlink(missing_ok=True)
         except OSError as error:

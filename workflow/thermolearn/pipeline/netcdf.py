@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -43,16 +44,25 @@ def check_version(path: Path, found: Any) -> None:
         )
 
 
-def refuse_newer(path: Path) -> None:
-    """Raise if a file that is about to be replaced is of a newer format."""
+def attributes(path: Path) -> dict[str, Any] | None:
+    """A file's own; None if it cannot be opened."""
     import netCDF4
 
-    try:
-        with netCDF4.Dataset(path) as file:
-            found = int(file.format_version)
-    except UNREADABLE:
-        return
-    check_version(path, found)
+    with suppress(*UNREADABLE), netCDF4.Dataset(path) as file:
+        return {name: file.getncattr(name) for name in file.ncattrs()}
+    return None
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether another program wrote the file."""
+    return (attrs := attributes(path)) is not None and "format_version" not in attrs
+
+
+def refuse_newer(path: Path) -> None:
+    """Raise if a file that is about to be replaced is of a newer format."""
+    if path.exists():
+        with suppress(*UNREADABLE):
+            check_version(path, (attributes(path) or {})["format_version"])
 
 
 def write(dataset: "xr.Dataset", path: Path, attrs: Mapping[str, Any]) -> None:

@@ -45,13 +45,18 @@ class Request:
             job | {"content": self.content, "idle": [[one.study, one.owner] for one in self.idle]}
         )
 
-    @property
+    @cached_property
     def owner(self) -> str:
         return digest([self.study, self.function])
 
-    @property
+    @cached_property
     def path(self) -> str:
         return str(self.layout.request(self.owner, digest(self.text)))
+
+    @property
+    def requests_folder(self) -> Path:
+        """It holds the job's last request, and the receipt for it."""
+        return self.layout.request(self.owner, "any").parent
 
     @property
     def folder(self) -> Path:
@@ -169,3 +174,34 @@ def report_request(layout: Layout, config: Config, idle: tuple[Request, ...] = (
     return Request(
         layout, "", "thermolearn.pipeline.reporting:run", content, ("report.html", "claims.csv"), idle
     )
+
+
+@dataclass(frozen=True)
+class Requests:
+    """A config's requests. A study without tables or figures has no job for them, and a node has none."""
+
+    to_gather: list[Request]
+    to_draw: list[Request]
+    to_report: list[Request]
+    idle: tuple[Request, ...]
+
+    @classmethod
+    def of(cls, layout: Layout, config: Config) -> "Requests":
+        gathers = [gather_request(layout, name, study) for name, study in config.studies.items()]
+        drawings = [figure_request(layout, name, study) for name, study in config.studies.items()]
+        idle = tuple(request for request in (*gathers, *drawings) if not request.outputs)
+        return cls(
+            [request for request in gathers if request.outputs],
+            [request for request in drawings if request.outputs],
+            [report_request(layout, config, idle)] if config.studies else [],
+            idle,
+        )
+
+    @cached_property
+    def by_owner(self) -> dict[str, Request]:
+        """Those that have a job."""
+        return {request.owner: request for request in (*self.to_gather, *self.to_draw, *self.to_report)}
+
+    @property
+    def all(self) -> list[Request]:
+        return [*self.by_owner.values(), *self.idle]

@@ -22,12 +22,15 @@ PerJob = Callable[..., Any]
 
 
 class ShardFiles:
-    """Inputs are `ancient`, since a shard is defined by its name and not by dates."""
+    """Inputs are `ancient`, since a shard is defined by its name, however often they are made."""
 
     def __init__(self, run: Run) -> None:
-        self._host, self._layout, self._stages = run.host, run.layout, stages()
+        self._run, self._host, self._layout, self._stages = run, run.host, run.layout, stages()
         self.cell_list = str(self._layout.spec("{shard}"))
-        self.cells = ancient(self.cell_list)
+
+    def cells(self, wildcards: Any) -> Any:
+        self._run.prepare()
+        return ancient(str(self._layout.spec(wildcards.shard)))
 
     def shard(self, stage: str) -> str:
         return str(self._layout.shard(self._stages[stage], "{shard}"))

@@ -1,7 +1,8 @@
 """What the local rules fill in: those that gather a study's tables, draw its figures and write the report."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import report
@@ -9,29 +10,57 @@ from snakemake.io import report
 from thermolearn.core.keys import digest
 from thermolearn.pipeline import resources
 from thermolearn.pipeline.captions import as_rst, parameters
-from thermolearn.pipeline.requests import Request, figure_request, gather_request, report_request
+from thermolearn.pipeline.config import target_of
+from thermolearn.pipeline.receipts import Checksums, Receipt, unwanted
+from thermolearn.pipeline.requests import Request
 from thermolearn.pipeline.run import Run
 
 
 class StudyJobs:
-    """A request for each job. A study without tables or figures has no job for them, and a node has none."""
-
     def __init__(self, run: Run) -> None:
         self._run, self._studies = run, run.config.studies
-        gathers = [gather_request(run.layout, name, study) for name, study in self._studies.items()]
-        drawings = [figure_request(run.layout, name, study) for name, study in self._studies.items()]
-        idle = tuple(request for request in (*gathers, *drawings) if not request.outputs)
-        self.to_gather = [request for request in gathers if request.outputs]
-        self.to_draw = [request for request in drawings if request.outputs]
-        self.to_report = [report_request(run.layout, run.config, idle)] if self._studies else []
-        self._requests = {one.owner: one for one in (*self.to_gather, *self.to_draw, *self.to_report)}
+        self.to_gather = run.possible_requests.to_gather
+        self.to_draw = run.possible_requests.to_draw
+        self.to_report = run.possible_requests.to_report
+        self.target_names = {target_of(name): name for name in self._studies}
+        self._checksums = Checksums(run.layout.root)
+        self._judged: set[str] = set()
 
     def rule_name(self, verb: str, request: Request) -> str:
         plain = re.fullmatch(r"\w+", request.study, re.ASCII)
         return f"{verb}_{request.study if plain else digest(request.study, 8)}"
 
+    def request_file(self, request: Request) -> Callable[[Any], str]:
+        """The job's first input. Asking for it also settles whether the job is due."""
+
+        def path(wildcards: Any) -> str:
+            self._run.prepare()
+            own = self._run.requests.by_owner[request.owner]
+            if own.owner not in self._judged:
+                self._judged.add(own.owner)
+                self._force_if_due(own)
+            return own.path
+
+        return path
+
+    def _force_if_due(self, request: Request) -> None:
+        """It is, unless a receipt shows that its inputs and outputs are as it left them."""
+        if receipt := Receipt.of(Path(request.path)):
+            changed = self._checksums.changed(receipt.wrote)
+            if not changed and not self._checksums.changed(receipt.read):
+                return
+            lines = [f"{path} is damaged or edited; it is made again." for path in changed if path.exists()]
+        else:
+            lines = []
+        for one in (request, *request.idle):
+            if files := unwanted(one.requests_folder, one.folder, one.outputs):
+                lines.append(f"removing what is not asked for any more: {', '.join(map(str, files))}")
+        self._run.host.force(request.files())
+        self._run.host.say(lines)
+
     def request_as_text(self, wildcards: Any) -> str:
-        return self._requests[wildcards.owner].text
+        self._run.prepare()
+        return self._run.requests.by_owner[wildcards.owner].text
 
     def megabytes(self, request: Request) -> int:
         """The report belongs to no study, and reads all."""
@@ -60,10 +89,31 @@ class StudyJobs:
             pictures.append(report(png, str(caption), category, request.study, labels))
         return pictures
 
-    def all_files(self, suffix: str) -> list[str]:
-        return [file for request in (*self.to_gather, *self.to_draw) for file in request.files(suffix)]
+    def all_files(self, suffix: str) -> Callable[[Any], list[str]]:
+        """Of the studies that the run builds."""
+
+        def files(wildcards: Any) -> list[str]:
+            requests = self._run.requests
+            return [file for one in (*requests.to_gather, *requests.to_draw) for file in one.files(suffix)]
+
+        return files
 
     def targets(self, wildcards: Any) -> list[str]:
         """Requests and shards are targets too: Snakemake remakes no missing input of a finished job."""
-        files = [file for request in self._requests.values() for file in (request.path, *request.files())]
-        return files + [str(path) for path in self._run.plan.all_shards]
+        return _with_files(self._run.requests.by_owner.values()) + list(map(str, self._run.plan.all_shards))
+
+    def targets_of(self, study: str) -> Callable[[Any], list[str]]:
+        """One study's files, and the report unless that would wait for studies that were not asked for."""
+
+        def files(wildcards: Any) -> list[str]:
+            if set(map(target_of, self._run.chosen.studies)) <= self._run.host.targets:
+                return self.targets(wildcards)
+            own = [request for request in self._run.requests.by_owner.values() if request.study == study]
+            tables = self._studies[study].tables_of_cells
+            return _with_files(own) + [str(path) for table in tables for path in self._run.plan.shards(table)]
+
+        return files
+
+
+def _with_files(requests: Iterable[Request]) -> list[str]:
+    return [file for request in requests for file in (request.path, *request.files())]

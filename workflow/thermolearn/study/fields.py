@@ -1,7 +1,7 @@
 """Config fields: numbers, axes and algorithms as people write them, checked by the model's parameters."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -25,7 +25,8 @@ _RANGE = {
     "required": ["from", "to", "points"],
     "additionalProperties": False,
 }
-_AXIS = {"anyOf": [_NUMBER, {"type": "array", "items": _NUMBER, "minItems": 1}, _RANGE]}
+_UNION = {"type": "array", "items": {"anyOf": [_NUMBER, _RANGE]}, "minItems": 1}
+_AXIS = {"anyOf": [_NUMBER, _UNION, _RANGE]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +79,15 @@ def _range(parameter: Parameter, given: Mapping[str, Any]) -> list[float]:
     return [round(value) for value in values] if isinstance(parameter, Count) else values
 
 
+def _union(parameter: Parameter, given: Iterable[Any]) -> Iterator[Any]:
+    for part in given:
+        yield from _range(parameter, part) if isinstance(part, Mapping) else [part]
+
+
 def read_axis(parameter: Parameter, given: Any) -> Any:
-    """One checked value, or a sorted tuple of distinct ones for a list or a range."""
-    if isinstance(given, Mapping) and not isinstance(parameter, Choice):
-        given = _range(parameter, given)
+    """One checked value, or a sorted tuple of distinct ones for a range or a list of values and ranges."""
+    if isinstance(given, Mapping | list | tuple) and not isinstance(parameter, Choice):
+        given = _union(parameter, [given] if isinstance(given, Mapping) else given)
     checked = parameter.axis(given)
     if checked.scalar:
         return checked.values[0]

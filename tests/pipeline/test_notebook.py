@@ -1,0 +1,76 @@
+"""`tl.run`, `tl.load` and `tl.axis`."""
+
+import asyncio
+import doctest
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import thermolearn as tl
+from thermolearn.core.errors import ThermolearnError
+from thermolearn.learning.parameters import NU
+from thermolearn.pipeline import notebook
+from thermolearn.study.fields import read_axis
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_one_study_runs_inside_an_event_loop_and_aligns_with_the_library(tmp_path):
+    nu = {"from": 0.05, "to": 20, "points": 25, "scale": "log"}
+    study = {"algorithms": "hebbian", "k": np.array([1]), "nu": nu, "figures": []}
+
+    async def cell():
+        return tl.run({"studies": {"my-rates": study, "other": study | {"k": 2}}}, study="my-rates")
+
+    tables = asyncio.run(cell())
+    assert list(tables) == ["my-rates"]
+    assert len(list(tmp_path.glob("results/cells/*/excess_heat/*.nc"))) == 1
+    assert (tmp_path / "results/report.html").exists() and not (tmp_path / "results/other").exists()
+    xr.Dataset().to_netcdf("results/my-rates/my_own.nc")
+    (stored,) = tl.load("results/my-rates").values()
+    xr.testing.assert_identical(stored, tables["my-rates"]["efficiency"])
+    difference = (
+        tl.steady_state("hebbian", 1, tl.axis(0.05, 20, 25, scale="log")).error - stored.error.squeeze()
+    )
+    assert difference.values.tolist() == [0] * 25
+    with pytest.raises(tl.InputError, match="Name a study's folder: results/my-rates"):
+        tl.load("results")
+
+
+@pytest.mark.slow
+def test_the_examples_in_the_docstrings():
+    outcome = doctest.testmod(notebook)
+    assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.slow
+def test_a_failed_run_raises_with_its_cause(tmp_path):
+    (tmp_path / "taken").write_text("")
+    margin = tl.Algorithm.from_formula("z < b", "margin", b=[0, 1])
+    with pytest.raises(ThermolearnError, match="cannot write to results"):
+        tl.run({"results": tmp_path / "taken", "studies": {"a": {"algorithms": margin, "k": 1, "nu": 1}}})
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (3, "Give a file's path"),
+        ({"studies": {"a": {"k": -1, "nu": 1}}}, "studies.a.k"),
+        ({"studies": {"a": {"algorithms": lambda z: 1, "k": 1, "nu": 1}}}, "a config cannot hold"),
+    ],
+)
+def test_a_bad_config_is_refused_before_any_work(tmp_path, config, message):
+    with pytest.raises(tl.InputError, match=message):
+        tl.run(config)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_axis_is_the_union_of_its_values_and_ranges():
+    assert read_axis(NU, [7, {"from": 1, "to": 2, "points": 3}, "1.5", 0]) == (0, 1, 1.5, 2, 7)
+    assert tl.axis(1, 4, 7, whole=True).tolist() == [1, 2, 3, 4]
+    with pytest.raises(tl.InputError, match="more than 100,000 values"):
+        read_axis(NU, [{"from": 1, "to": 2, "points": 60_000}] * 1000)

@@ -1,0 +1,163 @@
+"""The pipeline from Python: run a config, load a study's tables, and make the axes that a config makes."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.core.errors import InputError, ThermolearnError, shown
+from thermolearn.core.parameter import Count, Parameter, flag, is_sequence
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.pipeline import config as configs
+from thermolearn.pipeline import netcdf
+from thermolearn.pipeline.layout import workflow_arguments
+from thermolearn.study.fields import read_axis
+
+CORES = Count("cores", "jobs at a time", low=1, high=4096)
+
+
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    study: str | Sequence[str] | None = None,
+    cores: int | None = None,
+) -> dict[str, dict[str, xr.Dataset]]:
+    """Run the workflow as `thermolearn run` does, and return the tables. Stored cells are reused.
+
+    Args:
+        config: The path of a config file, or a dict with the same keys. In a dict, an axis may also be an
+            array, and an algorithm a `tl.Algorithm` that was made from a formula.
+        study: The name of the study to build, or several. All of them if left out.
+        cores: How many jobs run at a time. One for each core if left out.
+
+    Returns:
+        `{study: {table: Dataset}}`. The figures and the report lie in the config's `results` folder.
+
+    Example:
+        >>> import thermolearn as tl
+        >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
+        >>> tables = tl.run({"results": "results", "studies": {"rates": rates}})
+        >>> tables["rates"]["efficiency"].nu.values
+        array([1., 2.])
+    """
+    flags = ["--cores", "all" if cores is None else str(CORES.check(cores))]
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(config, Mapping):
+            file = Path(scratch) / "config.json"
+            file.write_text(json.dumps(_as_written(config), ensure_ascii=False), encoding="utf-8")
+        elif isinstance(config, str | os.PathLike):
+            file = Path(config).expanduser().absolute()
+        else:
+            raise InputError(f"config = {shown(config)} cannot be used. Give a file's path, or a dict.")
+        checked, targets = configs.load([file]), []
+        if study is not None:
+            checked = checked.only([study] if isinstance(study, str) else study)
+            targets = [configs.target_of(name) for name in checked.studies]
+        _snakemake([*workflow_arguments(), "--configfile", str(file), *flags, "--", *targets])
+    results = Path(checked.results)
+    return {
+        name: {table.name: netcdf.read(results / name / f"{table.name}.nc") for table in own.tables}
+        for name, own in checked.studies.items()
+    }
+
+
+def _as_written(value: Any) -> Any:
+    """Python's objects as a config file would hold them."""
+    if isinstance(value, Algorithm):
+        own = {"name": value.name, "formula": value.formula, "parameters": dict(value.parameters)}
+        if not (value.builtin or value.formula):
+            raise InputError(f"the algorithm {value.name!r} is a Python function. A study needs a formula.")
+        return value.builtin or _as_written(own)
+    if isinstance(value, Mapping):
+        return {str(key): _as_written(item) for key, item in value.items()}
+    if is_sequence(value):
+        return [_as_written(item) for item in value]
+    if hasattr(value, "item"):
+        value = value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise InputError(f"a config cannot hold {shown(value)}. Use numbers, text, lists and dicts.")
+
+
+def _snakemake(arguments: list[str]) -> None:
+    """In a process of its own, since Snakemake needs the event loop that a Jupyter kernel already runs."""
+    last_lines: deque[str] = deque(maxlen=5)
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "snakemake", *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        assert process.stdout
+        try:
+            for line in process.stdout:
+                print(line, end="", file=sys.stderr, flush=True)
+                last_lines.append(line)
+        except KeyboardInterrupt:  # it reaches the whole process group; wait until the folder is free
+            process.communicate()
+            raise
+    if process.returncode:
+        raise ThermolearnError(f"the run failed:\n{''.join(last_lines)}".rstrip())
+
+
+def load(folder: str | os.PathLike[str]) -> dict[str, xr.Dataset]:
+    """The tables of one study, read whole, with their checksums verified.
+
+    Args:
+        folder: The study's folder, such as "results/fig6". Other programs' netCDF files are passed over.
+
+    Returns:
+        `{table: Dataset}`, by the files' names without `.nc`.
+
+    Example:
+        >>> import thermolearn as tl
+        >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
+        >>> _ = tl.run({"results": "results", "studies": {"rates": rates}})
+        >>> list(tl.load("results/rates"))
+        ['efficiency']
+    """
+    folder = Path(folder).expanduser()
+    files = [file for file in sorted(folder.glob("*.nc")) if not netcdf.is_foreign(file)]
+    if files:
+        return {file.stem: netcdf.read(file) for file in files}
+    around = folder if folder.is_dir() else folder.parent
+    studies = sorted({str(file.parent) for file in around.glob("*/*.nc")})
+    remedy = f"Name a study's folder: {', '.join(studies)}." if studies else "Run the study first."
+    raise InputError(f"{folder} has no tables. {remedy}")
+
+
+def axis(start: float, stop: float, points: int, scale: str = "linear", whole: bool = False) -> np.ndarray:
+    """The very values of the range `{from: start, to: stop, points: points, scale: scale}` in a config.
+
+    A config's values are rounded to 12 digits, and those of `numpy.geomspace` are not. xarray aligns by
+    exact values, so only a result over this axis lines up with a stored table at every point.
+
+    Args:
+        start: The first value.
+        stop: The last value.
+        points: The number of values, both ends included.
+        scale: "linear" for equal steps, or "log" for equal ratios.
+        whole: Round to whole numbers and drop repeats, as a config does for a count such as `n`.
+
+    Returns:
+        The values, in rising order.
+
+    Example:
+        >>> import thermolearn as tl
+        >>> tl.axis(0.1, 10, 5, scale="log").tolist()
+        [0.1, 0.316227766017, 1.0, 3.16227766017, 10.0]
+    """
+    kind = Count if flag("whole", whole) else Parameter
+    end = kind("an end of the range", "value", low=-1e18, high=1e18)
+    return np.array(read_axis(end, {"from": start, "to": stop, "points": points, "scale": scale}))

@@ -1,0 +1,62 @@
+"""A table as CSV: one row a cell. Variables over unrelated dimensions follow each other as blocks of rows."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from thermolearn.pipeline.files import replacing
+
+_ROWS_AT_A_TIME = 10_000
+
+
+def write(dataset: xr.Dataset, path: Path) -> None:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(chunks(dataset))
+
+
+def chunks(dataset: xr.Dataset) -> Iterator[str]:
+    """The file's text, piece by piece."""
+    blocks = _blocks(dataset)
+    if len(blocks) > 1:
+        yield pd.concat([block.astype(object) for block in blocks]).to_csv(index=False, lineterminator="\n")
+        return
+    yield ",".join(map(_field, blocks[0].columns)) + "\n"
+    columns = [column.to_numpy() for _, column in blocks[0].items()]
+    for start in range(0, len(blocks[0]), _ROWS_AT_A_TIME):
+        fields = [_fields(column[start : start + _ROWS_AT_A_TIME]) for column in columns]
+        yield "\n".join(map(",".join, zip(*fields, strict=True))) + "\n"
+
+
+def _blocks(dataset: xr.Dataset) -> list[pd.DataFrame]:
+    spans = list(dict.fromkeys(variable.dims for variable in dataset.data_vars.values()))
+    blocks = []
+    for span in (span for span in spans if not any(set(span) < set(other) for other in spans)):
+        within = dataset[[name for name, v in dataset.data_vars.items() if set(v.dims) <= set(span)]]
+        if span:
+            blocks.append(within.to_dataframe(span).reset_index())
+        else:
+            blocks.append(within.expand_dims("row").to_dataframe())
+    return blocks
+
+
+def _fields(column: np.ndarray) -> list[str]:
+    """Each distinct value is formatted once: that takes most of the time, and axes repeat theirs."""
+    if column.dtype == np.float64:
+        places, bits = pd.factorize(column.view(np.int64))  # as bits, -0.0 stays apart from 0.0
+        words = list(map(repr, bits.view(np.float64).tolist()))
+    else:
+        places, values = pd.factorize(column, use_na_sentinel=False)
+        words = list(map(_field, values))
+    return np.array(words, object)[places].tolist()
+
+
+def _field(value: Any) -> str:
+    """Quoted where CSV needs it."""
+    csv.writer(line := io.StringIO(), lineterminator="\n").writerow([str(value), ""])
+    return line.getvalue().removesuffix(",\n")
