@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ def write(request: Path, read: Iterable[Path], wrote: Iterable[Path], notes: Map
         return {os.path.relpath(path, request.parents[2]): checksum(path) for path in paths}
 
     receipt = Receipt(request.stem, checksums(read), checksums(wrote), notes)
-    write_text(request.with_name(RECEIPT), json.dumps(asdict(receipt)))
+    write_text(request.with_name(RECEIPT), json.dumps(vars(receipt)))
 
 
 class Checksums:
