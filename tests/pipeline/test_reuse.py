@@ -132,7 +132,7 @@ def test_edits_to_the_code(tmp_path):
     assert (project.results / "a/figures/final_error.png").read_bytes() != picture
 
     heat = project.table("a", "efficiency").excess_heat
-    project.edit("models/online/theory/heat.py", "(produced - v / 2)", "(produced - v)")
+    project.edit("models/online/theory/outputs.py", "(state.v - start.v) / 2", "(state.v - start.v)")
     assert project.run() == {"excess_heat": 8, "time_course": 8}
     assert not project.table("a", "efficiency").excess_heat.equals(heat)
 

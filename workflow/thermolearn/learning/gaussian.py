@@ -4,13 +4,12 @@ Given the teacher's weight T, the student's has the mean R·T and the variance V
 v = ln(kV) and u = R/√V, which both vanish in equilibrium. The subscript s marks a steady state.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner
 
 
 def mutual_information(u: ArrayLike) -> np.ndarray:
@@ -23,17 +22,18 @@ def entropy_change(v: Any, u: Any) -> np.ndarray:
     return np.where(np.isposinf(v), np.inf, v / 2 + mutual_information(u))
 
 
-def divergence(v: float, u: float, v_s: float, u_s: float) -> float:
+def divergence(v: Any, u: Any, v_s: Any, u_s: Any) -> Any:
     """The Kullback–Leibler divergence of a state from a steady one.
 
     At a constant rate the non-adiabatic entropy production is exactly its decrease.
     """
     x = v - v_s
-    spread = math.expm1(x) - x if abs(x) > 1e-3 else x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x / 120)))
-    return (spread + (u * math.exp(x / 2) - u_s) ** 2) / 2
+    series = x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x / 120)))
+    spread = np.where(np.abs(x) > 1e-3, np.expm1(x) - x, series)
+    return (spread + (u * np.exp(x / 2) - u_s) ** 2) / 2
 
 
-@jit
+@inner
 def path_cost_rate(v_dot: float, R_dot: float, diffusion: float) -> float:
     """(Ṙ² + V̇²/4V)/D: the least entropy production that moves the Gaussian at this speed.
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr, xlog1py
 
 
 def binary_entropy(p: ArrayLike) -> np.ndarray:
     """S(p) = −p ln p − (1 − p) ln(1 − p)."""
     p = np.asarray(p, float)
-    return entr(p) - xlog1py(1 - p, -p)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where((p == 0) | (p == 1), 0.0, -p * np.log(p) - (1 - p) * np.log1p(-p))[()]
 
 
 def label_information(margin: ArrayLike) -> np.ndarray:

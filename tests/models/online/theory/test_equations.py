@@ -17,19 +17,20 @@ STATES = st.builds(lambda V, R: (V + R * R, R), st.floats(0.1, 10), st.floats(-3
 RATES = st.floats(0.1, 4)
 
 
-@given(ALGORITHMS, TEACHERS, RATES, RATES, STATES, STATES)
-def test_the_solver_integrates_45_and_108(algorithm, teacher, k, nu, state, steady):
-    lesson, (Q, R) = lesson_of(algorithm, teacher), state
-    Q_dot, R_dot = motion.equations_of_motion(lesson, k, nu, Q, R)
+@given(ALGORITHMS, TEACHERS, RATES, RATES, RATES, STATES, STATES)
+def test_the_solver_integrates_45_and_108(algorithm, teacher, k, theta, nu, state, steady):
+    lesson, bath, (Q, R) = lesson_of(algorithm, teacher), motion.Bath(k, theta, theta / k), state
+    Q_dot, R_dot = motion.equations_of_motion(lesson, bath, nu, Q, R)
     V, V_dot = Q - R * R, Q_dot - 2 * R * R_dot
-    v, u = motion.to_solver(k, Q, R)
-    np.testing.assert_allclose(motion.from_solver(k, v, u), state, atol=1e-12)
+    v, u = motion.to_solver(bath, Q, R)
+    np.testing.assert_allclose(motion.from_solver(bath, v, u), state, atol=1e-12)
 
-    solver = motion.velocity(lesson, k, nu, v, u)
+    solver = motion.velocity(lesson, bath, nu, v, u)
     u_dot = R_dot / V**0.5 - R * V_dot / (2 * V**1.5)
     assert (solver.v_dot, solver.u_dot) == pytest.approx((V_dot / V, u_dot), rel=1e-9, abs=1e-9)
 
-    production = motion.production_rate(solver, *motion.gaps(v, u, *motion.to_solver(k, *steady)))
+    v_s, u_s = motion.to_solver(bath, *steady)
+    production = motion.production_rate(solver, *motion.gaps(v - v_s, u - u_s, u_s))
     heat = motion.excess_heat_rate(Q_dot, R_dot, *steady)
     assert production - solver.v_dot / 2 == pytest.approx(heat, rel=1e-9, abs=1e-9)
 
@@ -37,7 +38,8 @@ def test_the_solver_integrates_45_and_108(algorithm, teacher, k, nu, state, stea
 @given(ALGORITHMS, RATES, RATES, STATES, STATES)
 def test_108_is_the_bracket_that_the_paper_prints(algorithm, k, nu, state, steady):
     lesson, (Q, R), (Q_s, R_s) = lesson_of(algorithm), state, steady
+    bath = motion.papers_bath(k)
     xF, yF, F2 = paper_averages(lesson, Q, R)
     printed = (k * (Q - R_s * R) - nu * yF + nu * R_s * xF - nu**2 * F2 / 2 - 1) / (Q_s - R_s**2)
-    heat = motion.excess_heat_rate(*motion.equations_of_motion(lesson, k, nu, Q, R), Q_s, R_s)
+    heat = motion.excess_heat_rate(*motion.equations_of_motion(lesson, bath, nu, Q, R), Q_s, R_s)
     assert heat == pytest.approx(printed, rel=1e-9, abs=1e-9)

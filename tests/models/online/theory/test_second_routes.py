@@ -13,9 +13,10 @@ import thermolearn as tl
 from thermolearn.learning.algorithm import NAMED, resolve
 from thermolearn.learning.information import quench_ceiling
 from thermolearn.learning.schedule import Schedule, check_table
+from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.averages import averages, lesson_of
 from thermolearn.models.online.theory.flow import bifurcation, phase_velocity
-from thermolearn.models.online.theory.motion import equations_of_motion
+from thermolearn.models.online.theory.motion import equations_of_motion, papers_bath
 
 ALL = list(NAMED)
 formula = tl.Algorithm.from_formula
@@ -44,7 +45,7 @@ def paper_rates(name, k, nu, Q, R):
 @given(st.sampled_from(ALL), logarithmic(0.1, 10), st.floats(-0.99, 0.99), st.floats(0, 4))
 def test_equation_45_has_the_papers_averages(name, Q, rho, nu):
     R = rho * math.sqrt(Q)
-    ours = equations_of_motion(lesson_of(resolve(name)), 0.7, nu, Q, R)
+    ours = equations_of_motion(lesson_of(resolve(name)), papers_bath(0.7), nu, Q, R)
     np.testing.assert_allclose(ours, paper_rates(name, 0.7, nu, Q, R)[0], rtol=1e-10, atol=1e-11)
 
 
@@ -252,7 +253,7 @@ def test_the_flow_is_equation_101(Q, S, nu):
     root, angle = math.sqrt(1 - S * S), math.acos(S)
     Q_dot = 2 + Q * (-0.02 + (2 * nu - nu**2) * (S * root - angle) / math.pi)
     S_dot = -S / Q + (nu**2 * S * S * root / 2 + nu * root**3 - nu**2 * S * angle / 2) / math.pi
-    ours = phase_velocity(lesson_of(resolve("adatron")), 0.01, nu, Q, S)
+    ours = np.ravel(phase_velocity(Setup(resolve("adatron"), 0.01, nu), np.array([Q]), np.array([S])))
     np.testing.assert_allclose(ours, [Q_dot / Q, S_dot], rtol=1e-9, atol=1e-12)
 
 

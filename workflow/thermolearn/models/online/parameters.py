@@ -22,14 +22,12 @@ class Setup:
     nu: float
     schedule: Schedule = QUENCH
     teacher: Teacher = PERFECT
+    temperature: float = 1.0
+    Q0: float | None = None
+    R0: float = 0.0
 
     @classmethod
     def of(cls, values: Mapping[str, Any], table: Rows = (), **more: Any) -> Self:
         """From a cell's values by name. `more` holds the fields that a subclass adds."""
         schedule, teacher = Schedule.of(values, table), Teacher.of(values)
         return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **more)
-
-    @property
-    def final_rate(self) -> float:
-        """ν once the schedule has settled."""
-        return self.nu * self.schedule(self.schedule.settles_at)

@@ -11,18 +11,18 @@ from thermolearn.study.records import Stage
 
 def _slowness(algorithm: str) -> float:
     """A formula's averages need quadrature, and one that reads Q a search for its kinks at every step."""
-    return 1 if algorithm in NAMED else 25 if "Q" in algorithm else 8
+    return 1 if algorithm in NAMED else 120 if "Q" in algorithm else 40
 
 
 def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any) -> float:
-    return 6e-4 * _slowness(algorithm) * (1 + 5 * bool(ramp or anneal) + 3 * len(table or ()))
+    return 6e-5 * _slowness(algorithm) * (1 + 15 * bool(ramp or anneal) + 8 * len(table or ()))
 
 
 STEADY_STATE = Stage(
     "steady_state",
     "thermolearn.models.online.theory.fixed_points:fixed_points",
     PARAMETERS,
-    lambda algorithm: 3e-4 * _slowness(algorithm),
+    lambda algorithm: 1.5e-5 * _slowness(algorithm),
 )
 EXCESS_HEAT = Stage(
     "excess_heat",
@@ -44,10 +44,10 @@ SIMULATION = Stage(
     cost.seconds,
     cost.megabytes,
 )
-FLOW = Stage("flow", "thermolearn.models.online.theory.flow:flow", (ALGORITHM, K, NU), lambda: 0.2)
+FLOW = Stage("flow", "thermolearn.models.online.theory.flow:flow", (ALGORITHM, K, NU), lambda: 0.02)
 BIFURCATION = Stage(
     "bifurcation",
     "thermolearn.models.online.theory.flow:bifurcation",
     (ALGORITHM, K, NU),
-    lambda algorithm: 5e-4 if algorithm in NAMED else 0.02,
+    lambda algorithm: 4e-4 if algorithm in NAMED else 0.02,
 )

@@ -1,119 +1,126 @@
-"""Follow one cell from equilibrium, integrating the excess heat (108) on the way."""
+"""Follow cells from their start, integrating the excess heat (108) on the way."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from thermolearn.learning.gaussian import divergence
-from thermolearn.learning.schedule import QUENCH
-from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.averages import lesson_of
-from thermolearn.models.online.theory.integrator import NO_STEADY_STATE, Leg, integrate, legs
-from thermolearn.models.online.theory.motion import velocity
-from thermolearn.models.online.theory.rates import EQUILIBRIUM, State, joined
-from thermolearn.models.online.theory.steady import Steady, relaxation_rates, steady
+from thermolearn.models.online.theory.cells import Cells, Course, State, joined
+from thermolearn.models.online.theory.integrator import integrate
+from thermolearn.models.online.theory.legs import FOREVER, Leg, factor, legs, peak
+from thermolearn.models.online.theory.linear import relaxation_rates, velocities
+from thermolearn.models.online.theory.steady import Steady, steady_states
 
 _SAMPLES_PER_DECADE = 24
-_WITHIN_A_LEG = np.geomspace(1e-6, 1, 6 * _SAMPLES_PER_DECADE) * (1 - 1e-9)
+_WITHIN_A_LEG = np.append(np.geomspace(1e-6, 1, 6 * _SAMPLES_PER_DECADE) * (1 - 1e-9), 1)
+_HORIZONS = (16, 200, 1e5)  # in relaxation times
 
 
-@dataclass(frozen=True)
-class Course:
-    """The state at one time or at several, and whether the closure holds there."""
+class Journey:
+    """Cells and the steady states that their schedule meets. `final` has the last ones, if already known."""
 
-    state: State
-    closure_ok: np.ndarray | bool
-    status: str
-
-
-class Cell:
-    """One setup and the steady states that its schedule meets. `final` is the last, if already known."""
-
-    def __init__(self, setup: Setup, final: Steady | None = None) -> None:
-        self.lesson, self.k, self.nu = lesson_of(setup.algorithm, setup.teacher), setup.k, setup.nu
-        self.legs = list(legs(setup.schedule))
-        if setup.schedule.anneal:
-            self.final, self.states = Steady("steady", 0.0, 0.0), {}
+    def __init__(self, cells: Cells, final: Steady | None = None) -> None:
+        self.cells, self.legs = cells, list(legs(cells.schedule))
+        self.states: dict[float, Steady] = {}  # by the factor on the rate
+        if cells.schedule.anneal:
+            self.final = Steady.alike(len(cells), "steady", 0.0, 0.0)
         else:
-            self.final = final or steady(setup)
-            self.states = {self.legs[-1].factor: self.final}
-        for factor in {factor for leg in self.legs for factor in (leg.factor, leg.peak)} - set(self.states):
-            self.states[factor] = steady(replace(setup, nu=setup.nu * factor, schedule=QUENCH))
-        statuses = {state.status for state in self.states.values()}
-        self.has_heat = all(state.exists for state in self.states.values())
-        self.status = self.final.status
-        if self.final.exists and not self.has_heat:
-            self.status = "crosses_critical" if "runaway" in statuses else "unconverged"
-        sizes = [abs(state.v) + abs(state.u) if state.exists else 1.0 for state in self.states.values()]
-        self.size = min(1.0, max(1e-100, *sizes))
-
-    def _advance(self, leg: Leg, start: State, times: np.ndarray, **tolerances: float) -> State:
-        state = self.states[leg.factor]
-        target = (state.v, state.u) if self.has_heat else NO_STEADY_STATE
-        return integrate(self.lesson, self.k, self.nu, leg, start, times, target, self.size, **tolerances)
-
-    def _obeys_second_law(self, path: State) -> np.ndarray:
-        """Σ ≥ I_G beyond rounding. It can fail because the steady state is taken to be Gaussian."""
-        return path.production >= -1e-8 * self.size**2
-
-    def _status(self, path: State) -> str:
-        needed = (path.v, path.u, path.production) if self.has_heat else (path.v, path.u)
-        return "unconverged" if np.isnan(needed).any() and self.status != "runaway" else self.status
+            self.final = self.states[factor(self.legs[-1], 0.0)] = final or steady_states(cells)
+        for value in {value for leg in self.legs for value in (factor(leg, 0.0), peak(leg))} - set(
+            self.states
+        ):
+            self.states[value] = steady_states(cells.held_at(value))
+        met = Steady._make(map(np.array, zip(*self.states.values(), strict=True)))  # by factor and cell
+        self.has_heat = met.exists.all(axis=0) & cells.has_equilibrium
+        self.status = self.final.status.copy()
+        lost = self.final.exists & cells.has_equilibrium & ~self.has_heat
+        self.status[lost] = np.where(
+            np.isposinf(met.v[:, lost]).any(axis=0), "crosses_critical", "unconverged"
+        )
+        sizes = np.where(met.exists, np.abs(met.v) + np.abs(met.u), 1.0).max(axis=0)
+        self.size = np.clip(sizes + np.abs(cells.start.v) + np.abs(cells.start.u), 1e-100, 1.0)
 
     def at(self, times: np.ndarray) -> Course:
         """At rising times."""
-        state, pieces = EQUILIBRIUM, []
+        state, pieces = self.cells.start, []
         for leg in self.legs:
             inside = times[(leg.start <= times) & (times < leg.end)]
             if times[-1] < leg.end:
                 pieces.append(self._advance(leg, state, inside - leg.start))
                 break
             whole_leg = self._advance(leg, state, np.append(inside, leg.end) - leg.start)
-            pieces.append(whole_leg.at(slice(inside.size)))
+            pieces.append(whole_leg.at(np.s_[:, : inside.size]))
             state = whole_leg.end
-        path = joined(pieces)
-        return Course(path, self._obeys_second_law(path), self._status(path))
+        path, status = joined(pieces), self.status.copy()
+        lacking = np.isnan(path.v + path.u).any(axis=1) | self.has_heat & np.isnan(path.production).any(
+            axis=1
+        )
+        status[lacking & ~np.isposinf(self.final.v)] = "unconverged"
+        return Course(path, self._obeys_second_law(path.production.T).T, status)
 
     def in_the_end(self) -> Course:
         """For t → ∞; the closure is judged along the whole way.
 
         Once the rate is constant (108) is an exact differential. The result takes that last stretch from
-        the exact integral, and the cell is `unconverged` unless the numerical one arrives at the same value.
+        the exact integral, and a cell is `unconverged` unless the numerical one arrives at the same value.
         """
         v_s, u_s = self.final.v, self.final.u
-        costs_unknown = State(v_s, u_s, production=math.nan, path_cost=math.nan)
-        if self.status == "runaway":
-            return Course(costs_unknown._replace(path_cost=math.inf), False, self.status)
-        if not self.final.exists:
-            return Course(costs_unknown, False, self.status)
-        state, pieces, (*early, last) = EQUILIBRIUM, [], self.legs
-        for leg in early:
-            pieces.append(self._advance(leg, state, np.append(_WITHIN_A_LEG, 1) * (leg.end - leg.start)))
-            state = pieces[-1].end
-        relaxation = self._relax(last, state)
-        if relaxation is None:
-            return Course(costs_unknown, False, "unconverged")
-        path = joined([*pieces, relaxation])
-        exact = state.production + divergence(state.v, state.u, v_s, u_s)
-        tolerance = 1e-4 * np.abs(path.production).max() + 1e-8 * self.size**2
-        if self.has_heat and not abs(path.production[-1] - exact) <= tolerance:
-            return Course(costs_unknown, False, "unconverged")
-        end = State(v_s, u_s, production=exact, path_cost=path.path_cost[-1])
-        return Course(end, bool(self._obeys_second_law(path).all()), self.status)
+        settles = self.final.exists & self.cells.has_equilibrium
+        state = self.cells.start._replace(v=np.where(settles, self.cells.start.v, np.nan))
+        lowest, highest = np.zeros((2, len(self.cells)))  # of the production on the way
+        for leg in self.legs[:-1]:
+            path = self._advance(leg, state, _WITHIN_A_LEG * leg.length)
+            lowest = np.minimum(lowest, path.production.min(axis=1))
+            state, highest = path.end, np.maximum(highest, path.production.max(axis=1))
+        end, least, most = self._relax(state)
+        lowest, highest = np.minimum(lowest, least), np.maximum(highest, most)
+        with np.errstate(over="ignore", invalid="ignore"):
+            exact = state.production + divergence(state.v, state.u, v_s, u_s)
+        tolerance = 1e-4 * np.maximum(highest, -lowest) + 1e-8 * self.size**2
+        good = np.isfinite(end.v) & (~self.has_heat | (np.abs(end.production - exact) <= tolerance))
+        status = self.status.copy()
+        status[settles & ~good] = "unconverged"
+        path_cost = np.where(np.isposinf(v_s), math.inf, np.where(good, end.path_cost, np.nan))
+        end = State(v_s, u_s, production=np.where(good, exact, np.nan), path_cost=path_cost)
+        return Course(end, good & self._obeys_second_law(lowest), status)
 
-    def _relax(self, leg: Leg, start: State) -> State | None:
-        """The path until it has arrived at the final state, sampled evenly in ln t; None if it never does."""
-        v_s, u_s, rate = self.final.v, self.final.u, self.nu * leg.factor
-        slow, fast = relaxation_rates(self.lesson, self.k, rate, v_s, u_s)
-        if not (slow > 0 and math.isfinite(start.v) and math.isfinite(start.u)):
-            return None
-        motion = velocity(self.lesson, self.k, rate, start.v, start.u)
-        first = 1e-3 / max(fast, abs(motion.v_dot), abs(motion.u_dot), motion.diffusion)
-        for horizon in 16 / slow, 200 / slow, 1e5 / slow:
-            decades = math.log10(horizon / first)
-            times = first * 10 ** (np.arange(2 + int(decades * _SAMPLES_PER_DECADE)) / _SAMPLES_PER_DECADE)
-            path = self._advance(leg, start, times, rtol=3e-8, atol=1e-9)
-            if abs(path.v[-1] - v_s) + abs(path.u[-1] - u_s) < 1e-5 * (self.size + abs(u_s)):
-                return path
-        return None
+    def _target(self, leg: Leg) -> tuple[np.ndarray, np.ndarray]:
+        state = self.states[factor(leg, 0.0)]
+        return np.where(self.has_heat, state.v, np.nan), np.where(self.has_heat, state.u, np.nan)
+
+    def _advance(self, leg: Leg, start: State, times: np.ndarray) -> State:
+        return integrate(self.cells, leg, start, times, self._target(leg))
+
+    def _obeys_second_law(self, production: np.ndarray) -> np.ndarray:
+        """Σ ≥ I_G beyond rounding. It can fail because the steady state is taken to be Gaussian."""
+        return production >= -1e-8 * self.size**2
+
+    def _relax(self, start: State) -> tuple[State, np.ndarray, np.ndarray]:
+        """The state on arrival at the final one, NaN if it never arrives; the least and most production.
+
+        The way there is sampled evenly in ln t.
+        """
+        end, extremes = np.full((4, len(self.cells)), np.nan), np.full((2, len(self.cells)), np.nan)
+        rest = np.flatnonzero(np.isfinite(start.v + start.u))  # the cells that are still on their way
+        held, (v_t, u_t) = self.cells.held_at(factor(self.legs[-1], 0.0)), self._target(self.legs[-1])
+        slow, fast = relaxation_rates(held[rest], self.final.v[rest], self.final.u[rest])
+        rest, slow, fast = rest[slow > 0], slow[slow > 0], fast[slow > 0]
+        motion = velocities(held[rest], start.v[rest], start.u[rest])
+        first = 1e-3 / np.fmax.reduce(np.abs([fast, motion.v_dot, motion.u_dot, motion.diffusion]))
+        for horizon in _HORIZONS:
+            if not rest.size:
+                break
+            times = _even_in_log(first, horizon / slow)
+            path = integrate(held[rest], FOREVER, start.at(rest), times, (v_t[rest], u_t[rest]), rtol=1e-8)
+            last, v_s, u_s = path.end, self.final.v[rest], self.final.u[rest]
+            arrived = np.abs(last.v - v_s) + np.abs(last.u - u_s) < 1e-5 * (self.size[rest] + np.abs(u_s))
+            end[:, rest[arrived]] = last.at(arrived)
+            extremes[:, rest] = path.production.min(axis=1), path.production.max(axis=1)
+            rest, slow, first = rest[~arrived], slow[~arrived], first[~arrived]
+        return State._make(end), *extremes
+
+
+def _even_in_log(first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """A row of times for each cell. A row that is shorter than others repeats its last time."""
+    count = 2 + int(np.log10(last / first).max() * _SAMPLES_PER_DECADE)
+    return np.minimum(first[:, None] * 10 ** (np.arange(count) / _SAMPLES_PER_DECADE), last[:, None])

@@ -11,10 +11,11 @@ from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm, AlgorithmsLike
 from thermolearn.learning.parameters import NU, K
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.averages import Lesson, lesson_of
-from thermolearn.models.online.theory.course import Cell
-from thermolearn.models.online.theory.motion import velocity
-from thermolearn.models.online.theory.nullcline import Q_INFINITE, overlap
+from thermolearn.models.online.theory import nullcline
+from thermolearn.models.online.theory.cells import Cells
+from thermolearn.models.online.theory.course import Journey
+from thermolearn.models.online.theory.linear import velocities
+from thermolearn.models.online.theory.nullcline import Q_INFINITE
 from thermolearn.models.online.theory.outputs import VARIABLES, of_state
 from thermolearn.models.online.theory.steady import steady
 
@@ -31,10 +32,10 @@ _VARIABLES = VARIABLES | {
 }
 
 
-def phase_velocity(lesson: Lesson, k: float, nu: float, Q: float, rho: float) -> tuple[float, float]:
-    """(Q̇/Q, ρ̇)."""
-    sine = math.sqrt(1 - rho * rho)
-    motion = velocity(lesson, k, nu, math.log(k * Q * sine**2), rho / sine)
+def phase_velocity(setup: Setup, Q: np.ndarray, rho: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(Q̇/Q, ρ̇) at the points of two vectors."""
+    cells, sine = Cells.of(setup, nu=np.full(Q.size, setup.nu)), np.sqrt(1 - rho * rho)
+    motion = velocities(cells, np.log(Q * sine**2 / cells.bath.unit), rho / sine)
     return motion.v_dot + 2 * rho * sine * motion.u_dot, sine**3 * motion.u_dot
 
 
@@ -43,18 +44,19 @@ def flow(algorithm: AlgorithmsLike, k: Numbers, nu: Numbers, Q_range: tuple[floa
     Qs = np.geomspace(*Q_range, 61)
 
     def cell(algorithm: Algorithm, k: float, nu: float) -> dict[str, Any]:
-        one = Cell(Setup(algorithm, k, nu))
-        field = np.array([[phase_velocity(one.lesson, k, nu, Q, rho) for Q in Qs] for rho in _RHO])
+        setup = Setup(algorithm, k, nu)
+        one, (Q, rho) = Journey(Cells.of(setup)), np.meshgrid(Qs, _RHO)
+        log_Q_rate, rho_rate = phase_velocity(setup, Q.ravel(), rho.ravel())
         state = one.at(np.r_[0, np.geomspace(1e-3 / (k + nu * nu + nu), 1e3 / k, 300)]).state
-        path, end = of_state(k, state.v, state.u), of_state(k, one.final.v, one.final.u)
+        path, end = of_state(one.cells, state.v, state.u), of_state(one.cells, one.final.v, one.final.u)
         return {
-            "log_Q_rate": field[..., 0],
-            "rho_rate": field[..., 1],
-            "Q_path": path["Q"],
-            "rho_path": np.cos(np.pi * path["error"]),
-            "Q_final": end["Q"],
-            "rho_final": np.cos(np.pi * end["error"]),
-            "status": one.status,
+            "log_Q_rate": log_Q_rate.reshape(Q.shape),
+            "rho_rate": rho_rate.reshape(Q.shape),
+            "Q_path": path["Q"][0],
+            "rho_path": np.cos(np.pi * path["error"][0]),
+            "Q_final": end["Q"][0],
+            "rho_final": np.cos(np.pi * end["error"][0]),
+            "status": one.status[0],
         }
 
     rho = ("rho", _RHO, Variable("normalised overlap R/√Q").attrs)
@@ -66,10 +68,12 @@ def bifurcation(algorithm: AlgorithmsLike, k: Numbers, nu: Numbers) -> xr.Datase
     """The fixed points of (101b) without its first term, beside the full system's long-time overlap."""
 
     def cell(algorithm: Algorithm, k: float, nu: float) -> dict[str, Any]:
-        lesson, end = lesson_of(algorithm), steady(Setup(algorithm, k, nu))
+        setup = Setup(algorithm, k, nu)
+        end = steady(setup)
+        _, turning = phase_velocity(setup, np.array([Q_INFINITE]), np.cos([1e-4]))
         return {
-            "rho_closed": math.tanh(overlap(lesson, nu, Q_INFINITE)),
-            "aligned_is_stable": phase_velocity(lesson, k, nu, Q_INFINITE, math.cos(1e-4))[1] > 0,
+            "rho_closed": math.tanh(nullcline.at(Cells.of(setup), Q_INFINITE).x[0]),
+            "aligned_is_stable": turning[0] > 0,
             "rho_final": math.sin(math.atan(end.u)),
             "status": end.status,
         }

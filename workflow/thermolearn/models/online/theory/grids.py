@@ -1,47 +1,81 @@
-"""What the three theory stages share: solving each cell of a grid, and labelling what follows from that."""
+"""What the three theory stages share: solving a grid in blocks of cells, and labelling the results."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import xarray as xr
+from tqdm import tqdm
 
-from thermolearn.core.parameter import Parameter
-from thermolearn.core.sweep import Variable, sweep
+from thermolearn.core.parameter import Parameter, check_size
+from thermolearn.core.signature import Numbers
+from thermolearn.core.sweep import labelled
+from thermolearn.learning.parameters import T
 from thermolearn.learning.schedule import TableLike, check_table
 from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.theory.cells import OWN, Cells
 from thermolearn.models.online.theory.outputs import VARIABLES
 
-Solution = TypeVar("Solution", bound=NamedTuple)
+# A block is small enough for its paths to stay in the processor's cache, and for Ctrl-C to be heard.
+_BLOCK_CELLS, _BLOCK_OF_FORMULAS, _BLOCK_VALUES = 512, 64, 200_000
 
 
-def axes_of(given: Mapping[str, Any]) -> dict[Parameter, Any]:
-    return {parameter: given.get(parameter.name, parameter.default) for parameter in PARAMETERS}
+class Grid:
+    """The cells that the `given` values span, checked. Parameters that are not given take their defaults."""
 
+    def __init__(
+        self,
+        given: Mapping[str, Any],
+        table: TableLike = None,
+        t: Numbers | None = None,
+        parameters: Sequence[Parameter] = PARAMETERS,
+    ) -> None:
+        self.table = check_table(table)
+        self.axes = {one: one.axis(given.get(one.name, one.default)) for one in parameters}
+        self.along = {} if t is None else {T: T.axis(t)}
+        self.times, self._order = np.unique([] if t is None else self.along[T].values, return_inverse=True)
+        lengths = {one.name: len(axis.values) for one, axis in self.axes.items()}
+        check_size(lengths, max(1, self._order.size))
+        self.shape = tuple(lengths.values())
 
-def solve_grid(
-    solve: Callable[..., Solution],
-    record: type[Solution],
-    given: Mapping[str, Any],
-    table: TableLike,
-    along: tuple[Parameter, Any] | None = None,
-) -> tuple[Solution, xr.DataArray]:
-    """`solve(setup)` in every cell, as one record of arrays, and a template with the grid's coordinates.
+    def solved(self, solve: Callable[[Cells, np.ndarray], Mapping[str, Any]]) -> xr.Dataset:
+        """`solve(cells, numbers)` gives outputs by cell, and by `times` if there are any.
 
-    With `along`, `solve` also gets that parameter's values, whole.
-    """
-    rows = check_table(table)
-    # A formula's parameter may be called v or u, and is then a dimension. None has a dot in its name.
-    columns = [f"{record.__name__}.{field}" for field in record._fields]
+        `numbers` are the cells' places in the flattened grid.
+        """
+        size, columns = math.prod(self.shape), dict[str, np.ndarray]()
+        with tqdm(total=size, unit="cell", delay=3, mininterval=1, leave=False) as bar:
+            for cells, numbers in self._blocks():
+                for name, values in solve(cells, numbers).items():
+                    if name not in columns:
+                        columns[name] = np.empty((size, *values.shape[1:]), values.dtype)
+                    columns[name][numbers] = values
+                bar.update(numbers.size)
+        axes = self.axes | self.along
+        sizes = {dim: len(labels) for axis in axes.values() for dim, labels in axis.coords.items()}
+        data = {}
+        for name in list(columns):
+            column = columns.pop(name)[:, self._order] if self.along else columns.pop(name)
+            data[name] = (tuple(sizes), column.reshape(tuple(sizes.values())), VARIABLES[name].attrs)
+        return labelled(xr.Dataset(data), axes)
 
-    def cell(**values: Any) -> dict[str, Any]:
-        whole = [values[along[0].name]] if along else []
-        return dict(zip(columns, solve(Setup.of(values, rows), *whole), strict=True))
-
-    solved = sweep(cell, axes_of(given), dict.fromkeys(columns, Variable("working value")), along=along)
-    grid = max((solved[name] for name in columns), key=lambda column: column.ndim)
-    return record._make(solved.variables[name].set_dims(grid.sizes).values.copy() for name in columns), grid
-
-
-def on_grid(grid: xr.DataArray, outputs: Mapping[str, Any]) -> xr.Dataset:
-    variables = {name: (grid.dims, values, VARIABLES[name].attrs) for name, values in outputs.items()}
-    return xr.Dataset(variables, grid.coords)
+    def _blocks(self) -> Iterator[tuple[Cells, np.ndarray]]:
+        values = {one.name: axis.values for one, axis in self.axes.items()}
+        own = {name: np.array(values[name], float) for name in values if name in OWN}
+        shared = [name for name in values if name not in OWN]
+        order = [list(values).index(name) for name in (*shared, *own)]
+        own_shape = [axis.size for axis in own.values()]
+        numbers = np.arange(math.prod(self.shape)).reshape(self.shape).transpose(order)
+        firsts = {one.name: one.default for one in PARAMETERS} | {name: v[0] for name, v in values.items()}
+        points = itertools.product(*(values[name] for name in shared))
+        for point, rectangle in zip(points, numbers.reshape(-1, math.prod(own_shape)), strict=True):
+            setup = Setup.of(firsts | dict(zip(shared, point, strict=True)), self.table)
+            most = _BLOCK_CELLS if setup.algorithm.builtin else _BLOCK_OF_FORMULAS
+            most = max(1, min(most, _BLOCK_VALUES // (self.times.size + 1)))
+            for first in range(0, rectangle.size, most):
+                block = rectangle[first : first + most]
+                places = np.unravel_index(np.arange(first, first + block.size), own_shape)
+                chosen = {name: own[name][place] for name, place in zip(own, places, strict=True)}
+                yield Cells.of(setup, **chosen), block

@@ -1,87 +1,61 @@
 """The excess-heat stages: each cell's costs and efficiencies, in the end and over time."""
 
-import math
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from thermolearn.core.signature import Numbers
-from thermolearn.learning.parameters import T
 from thermolearn.learning.schedule import TableLike
-from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.course import Cell, Course
-from thermolearn.models.online.theory.grids import on_grid, solve_grid
-from thermolearn.models.online.theory.outputs import efficiencies, of_state, signal_to_noise
-from thermolearn.models.online.theory.rates import State
+from thermolearn.models.online.theory.cells import Cells, Course
+from thermolearn.models.online.theory.course import Journey
+from thermolearn.models.online.theory.grids import Grid
+from thermolearn.models.online.theory.legs import legs, peak
+from thermolearn.models.online.theory.outputs import of_costs, of_state, signal_to_noise
 from thermolearn.models.online.theory.steady import Steady
 
-_COSTS = ("excess_heat", "nonadiabatic_entropy", "efficiency", "path_efficiency", "status", "closure_ok")
-
-
-class _Solved(NamedTuple):
-    """A `Course`, and what of its setup the outputs depend on: for one cell, or as arrays over a grid."""
-
-    v: Any
-    u: Any
-    production: Any
-    path_cost: Any
-    closure_ok: Any
-    status: Any
-    k: Any
-    learns: Any
-    drifts: Any
+# A rate whose response is linear to rounding, at any k and temperature. It stands in for fainter ones and
+# for ν = 0, where an efficiency is a limit.
+_FAINT = 1e-60
+_LIMITS = ("efficiency", "path_efficiency", "status", "closure_ok")
 
 
 def excess_heat(upstream: xr.Dataset, table: TableLike = None, **given: Any) -> xr.Dataset:
     """The long-time costs, added to the fixed points of the same grid."""
-    v = 2 * (upstream.entropy_change - upstream.weight_information).fillna(upstream.entropy_change)
-    ends = map(Steady, upstream.status.values.flat, v.values.flat, signal_to_noise(upstream).values.flat)
+    status, u = upstream.status.values.ravel(), signal_to_noise(upstream).values.ravel()
+    widening = 2 * (upstream.entropy_change - upstream.weight_information).fillna(upstream.entropy_change)
+    widenings = widening.values.ravel()
 
-    def solve(setup: Setup) -> _Solved:
-        end = next(ends)  # cells come in the order of the grid
-        cell = Cell(setup, end) if setup.nu else Cell(_faint(setup))
-        return _solved(setup, cell.in_the_end())
+    def solve(cells: Cells, numbers: np.ndarray) -> dict[str, Any]:
+        v = widenings[numbers] + (cells.start.v + np.log1p(cells.start.u**2))
+        course = Journey(cells, Steady(status[numbers].astype(object), v, u[numbers])).in_the_end()
+        return _costs(cells, course, lambda faint: Journey(faint).in_the_end())
 
-    solved, grid = solve_grid(solve, _Solved, given, table)
-    costs = on_grid(grid, _outputs(solved))
-    return upstream.assign({name: costs[name].variable for name in _COSTS})
+    costs = Grid(given, table).solved(solve)
+    return upstream.assign({name: costs[name].variable for name in costs})
 
 
 def time_courses(t: Numbers, table: TableLike = None, **given: Any) -> xr.Dataset:
-    def solve(setup: Setup, times: np.ndarray) -> _Solved:
-        return _solved(setup, Cell(setup if setup.nu else _faint(setup)).at(times))
+    grid = Grid(given, table, t)
 
-    solved, grid = solve_grid(solve, _Solved, given, table, along=(T, t))
-    return on_grid(grid, _outputs(solved))
+    def follow(cells: Cells) -> Course:
+        return Journey(cells).at(grid.times)
 
+    def solve(cells: Cells, _: np.ndarray) -> dict[str, Any]:
+        course = follow(cells)
+        return of_state(cells, course.state.v, course.state.u) | _costs(cells, course, follow)
 
-def _faint(setup: Setup) -> Setup:
-    """The stand-in for ν = 0, where efficiencies are limits: a rate whose response is linear to rounding."""
-    return replace(setup, nu=1e-13 * min(setup.k, math.sqrt(setup.k)))
-
-
-def _solved(setup: Setup, course: Course) -> _Solved:
-    learns, drifts = setup.nu > 0, setup.teacher.drift > 0
-    return _Solved(*course.state, course.closure_ok, course.status, setup.k, learns, drifts)
+    return grid.solved(solve)
 
 
-def _outputs(solved: _Solved) -> dict[str, Any]:
-    v, u, produced = solved.v, solved.u, solved.production
-
-    def zero_without_learning(values: np.ndarray) -> np.ndarray:
-        """Takes out what the faint stand-in for ν = 0 has done. Adding 0 leaves no negative zero."""
-        return values * solved.learns + 0.0
-
-    ran_away = np.isposinf(v)
-    with np.errstate(invalid="ignore"):
-        efficiency, path_efficiency = efficiencies(State(v, u, produced, solved.path_cost))
-        return of_state(solved.k, zero_without_learning(v), zero_without_learning(u)) | {
-            "excess_heat": zero_without_learning(produced - v / 2),
-            "nonadiabatic_entropy": produced * solved.learns,
-            "efficiency": np.where(ran_away, 0.0, efficiency),
-            "path_efficiency": np.where(solved.drifts, np.nan, np.where(ran_away, 0.0, path_efficiency)),
-            "status": solved.status,
-            "closure_ok": solved.closure_ok,
-        }
+def _costs(cells: Cells, course: Course, follow: Callable[[Cells], Course]) -> dict[str, Any]:
+    costs = of_costs(cells, course)
+    highest = max(map(peak, legs(cells.schedule)))
+    is_faint = cells.starts_in_equilibrium & (cells.nu * highest < _FAINT)
+    if highest and is_faint.any():
+        faint = cells[is_faint].with_rates(_FAINT / highest)
+        limits = of_costs(faint, follow(faint))
+        for name in _LIMITS:
+            costs[name][is_faint] = limits[name]
+    return costs

@@ -1,108 +1,135 @@
-"""The one integrator: SciPy's LSODA over the compiled rates, a leg of the schedule at a time."""
+"""Cells on their way through one leg of the schedule: by explicit steps, and by LSODA once one is stiff."""
 
-import itertools
 import math
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.integrate import ODEintWarning, odeint
 
 from thermolearn.core.jit import direct
-from thermolearn.learning.schedule import Schedule
+from thermolearn.models.online.theory import explicit
 from thermolearn.models.online.theory.averages import QUADRATURE, Lesson
-from thermolearn.models.online.theory.rates import (
-    BOOKMARK,
-    State,
-    closed_form_rates,
-    constant_rates,
-    scheduled_rates,
-)
+from thermolearn.models.online.theory.cells import Cells, State
+from thermolearn.models.online.theory.explicit import PATH_COST, PRODUCTION, WORK, U, V
+from thermolearn.models.online.theory.legs import Leg, factor, factor_slope, legs
+from thermolearn.models.online.theory.rates import RUN, lagging_rates, plain_rates
 
 NO_STEADY_STATE = (math.nan, math.nan)
-_CONSTANT = np.zeros(0)
-
-
-@dataclass(frozen=True)
-class Leg:
-    """A stretch on which the shape is smooth. `factor` is its value at the start, and `peak` its highest."""
-
-    start: float
-    end: float
-    factor: float
-    peak: float
-    packed: np.ndarray
-
-    @property
-    def varies(self) -> bool:
-        return self.packed.size > 0
-
-
-def constant_leg(start: float, factor: float) -> Leg:
-    return Leg(start, math.inf, factor, factor, _CONSTANT)
-
-
-def legs(schedule: Schedule) -> Iterator[Leg]:
-    for start, end in itertools.pairwise([*schedule.corners, math.inf]):
-        if start >= schedule.settles_at:
-            yield constant_leg(start, schedule(start))
-            continue
-        last = start if end == math.inf else math.nextafter(end, 0)  # annealing only falls
-        factors = [schedule(t) for t in np.linspace(start, last, 33)]
-        varies = schedule.anneal or min(factors) < max(factors)
-        yield Leg(start, end, factors[0], max(factors), schedule.packed if varies else _CONSTANT)
+_LSODA_STEPS = 20_000
 
 
 def integrate(
-    lesson: Lesson,
-    k: float,
-    nu: float,
+    cells: Cells,
     leg: Leg,
     start: State,
     times: np.ndarray,
-    steady: tuple[float, float] = NO_STEADY_STATE,
-    size: float = 1.0,
+    steady: tuple[Any, Any] = NO_STEADY_STATE,
     rtol: float = 1e-10,
-    atol: float = 1e-13,
 ) -> State:
-    """The path from `start`, at `times` after the leg's beginning. What cannot be reached is NaN.
+    """The paths from `start`, by cell and time. What cannot be reached is NaN.
 
-    `steady` is the steady (v, u) at that beginning. `size`, the magnitude of v and u, scales `atol`.
+    `times` rise from the leg's beginning, and are the same for all cells or a row for each. `steady` is
+    the steady (v, u) at that beginning; where it is NaN, so is the production.
     """
-    if not (math.isfinite(start.v) and math.isfinite(start.u)):
-        return State._make(np.full((len(start), times.size), np.nan))
-    k, nu, (v_s, u_s) = float(k), float(nu), map(float, steady)
-    bookmark = np.array([(v_s, u_s)], BOOKMARK)[0]
-    arguments: tuple[Any, ...]
-    if leg.varies:
-        rates, arguments = scheduled_rates, (lesson, k, nu, leg.packed, math.nextafter(leg.end, 0), bookmark)
-    elif lesson.method == QUADRATURE:
-        rates, arguments = constant_rates, (lesson, k, nu * leg.factor, v_s, u_s)
-    else:
-        rates, arguments = closed_form_rates, (lesson.method, lesson.teacher, k, nu * leg.factor, v_s, u_s)
-    offset = leg.start if leg.varies else 0.0
-    grid = np.concatenate(([offset], offset + times))
-    production_lost = math.isnan(start.production)
-    y = np.array(start._replace(production=0.0) if production_lost else start, float)
+    runs = _runs(cells, leg, start, steady)
+    times = np.array(np.broadcast_to(times, (len(cells), np.shape(times)[-1])), float, order="C")
+    path = np.full((len(State._fields), *times.shape), np.nan)
+    if times.size:
+        work, affordable = np.zeros(1, WORK)[0], _affordable_steps(cells.lesson, leg)
+        explicit.advance(cells.lesson, runs, leg, times, rtol, affordable, work, path)
+    for i in np.flatnonzero((runs["recorded"] < times.shape[1]) & np.isfinite(start.v + start.u)):
+        done = runs["recorded"][i]
+        path[:, i, done:] = _by_lsoda(cells.lesson, runs[i], leg, times[i, done:], rtol)
+    path[PRODUCTION, np.isnan(start.production + steady[0])] = np.nan
+    path[PATH_COST, np.isnan(start.path_cost) | ~cells.has_equilibrium] = np.nan
+    return State._make(path)
+
+
+def at_last_corner(cells: Cells) -> State:
+    """The state from which the schedule's last leg starts, without its production."""
+    state = cells.start
+    for leg in list(legs(cells.schedule))[:-1]:
+        state = integrate(cells, leg, state, np.array([leg.length])).end
+    return state
+
+
+def _affordable_steps(lesson: Lesson, leg: Leg) -> int:
+    """About as many explicit steps as take the time of one solution by LSODA."""
+    return 30 if lesson.method == QUADRATURE else 300 if leg.varies else 1000
+
+
+def _runs(cells: Cells, leg: Leg, start: State, steady: tuple[Any, Any]) -> np.ndarray:
+    runs = np.zeros(len(cells), RUN)
+    for name in ("k", "temperature", "unit", "nu"):
+        runs[name] = cells.rows[name]
+    runs["nu_s"], (runs["v_s"], runs["u_s"]) = cells.nu * factor(leg, 0.0), steady
+    state = runs["state"]
+    state[:, V], state[:, U] = start.v, start.u
+    for field in (PRODUCTION, PATH_COST):
+        state[:, field] = np.where(np.isnan(start[field]), 0.0, start[field])
+    runs["peak"] = np.abs(state)
+    runs["peak"][~cells.has_equilibrium, V] = 1  # v = 0 is then no special place
+    return runs
+
+
+def _by_lsoda(lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: float) -> np.ndarray:
+    """The rest of one cell's path, by field and time."""
+    state, atol = run["state"].copy(), 1e-2 * np.fmax(run["tolerance"], 1e-280)
+    if not leg.varies or math.isnan(run["v_s"]):
+        return _lsoda(plain_rates, state, times, lesson, run, leg, rtol=min(rtol, 1e-9), atol=atol)
+    before = run.copy()
+    run["nu_s"] = math.nextafter(run["nu_s"], math.inf)  # so that the bookmark is found afresh, and finely
+    lagging_rates(np.r_[state, 0.0, 0.0], run["t"], lesson, run, leg)
+    lag = state[:2] - (run["v_s"], run["u_s"])
+    lag_atol = _lag_tolerance(run, leg, times[-1])
+    rows = _lsoda(
+        lagging_rates,
+        np.r_[state, lag],
+        times,
+        lesson,
+        run,
+        leg,
+        rtol=[rtol, rtol, *[10 * rtol] * 4],
+        atol=np.r_[atol, lag_atol],
+    )
+    # The lag must lead to the state that was integrated beside it. It does not if the steady state jumped.
+    (v, u, _, _, v_lag, u_lag), v_s, u_s = rows[:, -1], run["v_s"], run["u_s"]
+    size = run["peak"][:2].sum() + np.abs(rows[:2]).sum(axis=0).max()
+    if abs(v_s + v_lag - v) + abs(u_s + u_lag - u) <= 1e-6 * size:
+        return rows[:4]
+    before["v_s"] = math.nan
+    rows = _lsoda(plain_rates, state, times, lesson, before, leg, rtol=rtol, atol=atol)
+    rows[[PRODUCTION, PATH_COST]] = np.nan
+    return rows
+
+
+def _lag_tolerance(run: Any, leg: Leg, last: float) -> np.ndarray:
+    """A small share of how far the steady state moves in one explicit step, a few relaxation times."""
+    mean_slope = abs(factor(leg, last) - factor(leg, 0.0)) / last
+    nu_step = run["nu"] * (abs(factor_slope(leg, run["t"])) + 1e-3 * mean_slope) * run["step"]
+    v_step, u_step = abs(run["v_slope"]) * nu_step, abs(run["u_slope"]) * nu_step
+    return 1e-10 * np.array([v_step + u_step / (1 + abs(run["u_s"])), u_step + 1e-5 * v_step]) + 1e-280
+
+
+def _lsoda(
+    rates: Any, y: np.ndarray, times: np.ndarray, lesson: Lesson, run: Any, leg: Leg, **tolerances: Any
+) -> np.ndarray:
+    from scipy.integrate import ODEintWarning, odeint  # slow to import, and seldom needed
+
+    grid = np.r_[run["t"], times]
     with warnings.catch_warnings(action="ignore", category=ODEintWarning):
         rows, info = odeint(
-            direct(rates, y, 0.0, *arguments),
+            direct(rates, y, 0.0, lesson, run, leg),
             y,
             grid,
-            arguments,
-            rtol=rtol,
-            atol=atol * np.array(State(v=size, u=size, production=size**2, path_cost=size**2)),
+            (lesson, run, leg),
             tcrit=grid[-1:] if leg.varies else None,
-            mxstep=50_000,
+            h0=min(run["step"] / 100, times[0] - run["t"]),
+            mxstep=_LSODA_STEPS,
             full_output=True,
+            **tolerances,
         )
     rows = rows[1:]
-    if not info["message"].startswith(("Integration successful", "Nothing was done")):
-        fell_short = (info["tcur"] < grid[1:] * (1 - 1e-12)) & (times > 0)
-        rows[np.argmax(fell_short) :] = np.nan
-    path = State._make(rows.T)
-    if production_lost or math.isnan(bookmark["v_s"]):
-        path.production[:] = np.nan
-    return path
+    if not info["message"].startswith("Integration successful"):
+        rows[np.argmax(info["tcur"] < times * (1 - 1e-12)) :] = np.nan
+    return rows.T

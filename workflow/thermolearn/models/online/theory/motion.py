@@ -1,11 +1,11 @@
 """The equations of motion (45) and the excess heat (108): as the paper has them, and as they are solved.
 
 In Q and R they cancel near equilibrium and overflow in a runaway. The solver's variables are therefore
-v = ln(kV) and u = R/√V, with V = Q − R² the variance of a weight about its share of the teacher. Both
-vanish in equilibrium, and ρ = u/√(1 + u²). With the averages m, d and c of `averages.py`, and a teacher
-that drifts at the rate γ, eq. (45) reads
+v = ln(kV/θ) and u = R/√V, with V = Q − R² the variance of a weight about its share of the teacher. Both
+vanish in equilibrium, and ρ = u/√(1 + u²). With the averages m, d and c of `averages.py`, the temperature
+θ (the paper's is 1) and a teacher that drifts at the rate γ, eq. (45) reads
 
-    Ṙ = −(k + γ − νd)·R + νm,      V̇ = 2 − 2(k − νd)·V + ν²c + 2γR².
+    Ṙ = −(k + γ − νd)·R + νm,      V̇ = 2θ − 2(k − νd)·V + ν²c + 2γR².
 
 The paper's forms are the definition, and the tests hold the solver's to them.
 """
@@ -15,18 +15,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner
 from thermolearn.learning.gaussian import entropy_change
 from thermolearn.models.online.theory.averages import Lesson, averages, paper_averages
 
-# Past this v the averages, scaled by their powers of Q, have reached their limit and are taken there.
-V_LIMIT = 200.0
+# Beyond these v the averages, scaled by their powers of Q, have reached their limits and are taken there.
+V_LOWEST, V_HIGHEST = -400.0, 200.0
 
 
-def equations_of_motion(lesson: Lesson, k: float, nu: float, Q: float, R: float) -> tuple[float, float]:
+class Bath(NamedTuple):
+    """What acts on a weight apart from learning, as numbers or as arrays over cells.
+
+    v = ln(V/unit). The unit is the variance θ/k of equilibrium, or Q0 where θ or k is 0.
+    """
+
+    k: Any
+    temperature: Any
+    unit: Any
+
+
+@inner
+def papers_bath(k: float) -> Bath:
+    """At temperature 1."""
+    return Bath(k, 1.0, 1 / k)
+
+
+def equations_of_motion(lesson: Lesson, bath: Bath, nu: float, Q: float, R: float) -> tuple[float, float]:
     """Q̇ and Ṙ, eq. (45). The paper's teacher does not drift."""
+    k, theta = bath.k, bath.temperature
     xF, yF, F2 = paper_averages(lesson, Q, R)
-    Q_dot = 2 * (1 - k * Q) + 2 * nu * yF + nu**2 * F2
+    Q_dot = 2 * (theta - k * Q) + 2 * nu * yF + nu**2 * F2
     R_dot = -k * R + nu * xF - lesson.teacher.drift * R
     return Q_dot, R_dot
 
@@ -39,16 +57,16 @@ def excess_heat_rate(Q_dot: float, R_dot: float, Q_s: float, R_s: float) -> floa
     return (R_s * R_dot - Q_dot / 2) / (Q_s - R_s**2)
 
 
-def to_solver(k: float, Q: float, R: float) -> tuple[float, float]:
-    """(v, u) from Q and R."""
+def to_solver(bath: Bath, Q: Any, R: Any) -> tuple[Any, Any]:
+    """(v, u) from Q and R, for numbers or arrays."""
     V = Q - R**2
-    return math.log(k * V), R / math.sqrt(V)
+    return np.log(V / bath.unit), R / np.sqrt(V)
 
 
-def from_solver(k: Any, v: Any, u: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Q and R from (v, u), for numbers or arrays."""
-    Q = np.exp(2 * entropy_change(v, u)) / k
-    R = np.where(u == 0, 0.0, u * np.exp(v / 2) / np.sqrt(k))
+def from_solver(bath: Bath, v: Any, u: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Q and R from (v, u). Weights that have shrunk to nothing have v = −∞, whatever their direction."""
+    Q = np.where(np.isneginf(v), 0.0, np.exp(2 * entropy_change(v, u)) * bath.unit)
+    R = np.where((u == 0) | np.isneginf(v), 0.0, u * np.exp(v / 2) * np.sqrt(bath.unit))
     return Q, R
 
 
@@ -56,22 +74,30 @@ class Velocity(NamedTuple):
     v_dot: float
     u_dot: float
     R_dot: float  # Ṙ/√V
-    diffusion: float  # the weight's effective diffusion constant 1 + ν²c/2, divided by V
+    diffusion: float  # the weight's effective diffusion constant θ + ν²c/2, divided by V
 
 
-@jit
-def velocity(lesson: Lesson, k: float, nu: float, v: float, u: float) -> Velocity:
+@inner
+def bath_rate(bath: Bath, v: float) -> float:
+    """θ/V − k at V = unit·exp(v), in a form that stays precise near equilibrium."""
+    if bath.k > 0 and bath.temperature > 0:
+        return bath.k * math.expm1(-v)
+    return bath.temperature / bath.unit * math.exp(-v) - bath.k
+
+
+@inner
+def velocity(lesson: Lesson, bath: Bath, nu: float, v: float, u: float) -> Velocity:
     """`equations_of_motion` in the solver's variables."""
-    v, drift = min(v, V_LIMIT), lesson.teacher.drift
-    V, sine = math.exp(v) / k, 1 / math.sqrt(1 + u * u)
+    v = V_HIGHEST if v > V_HIGHEST else V_LOWEST if v < V_LOWEST else v
+    V, sine, drift = math.exp(v) * bath.unit, 1 / math.sqrt(1 + u * u), lesson.teacher.drift
     m, d, c = averages(lesson, V * (1 + u * u), u * sine, sine) if nu else (0.0, 0.0, 0.0)
-    diffusion = (1 + nu * nu * c / 2) / V
-    v_dot = 2 * k * math.expm1(-v) + nu * nu * c / V + 2 * nu * d + 2 * drift * u * u
+    diffusion = (bath.temperature + nu * nu * c / 2) / V
+    v_dot = 2 * bath_rate(bath, v) + nu * nu * c / V + 2 * nu * d + 2 * drift * u * u
     u_dot = nu * m / math.sqrt(V) - u * (diffusion + drift * (1 + u * u))
     return Velocity(v_dot, u_dot, u_dot + u * v_dot / 2, diffusion)
 
 
-@jit
+@inner
 def production_rate(motion: Velocity, variance_gap: tuple[float, float], overlap_gap: float) -> float:
     """`excess_heat_rate` in the solver's variables, plus the rate v̇/2 of a weight's entropy given T.
 
@@ -82,23 +108,9 @@ def production_rate(motion: Velocity, variance_gap: tuple[float, float], overlap
     return motion.v_dot / 2 * small_factor * other_factor + overlap_gap * motion.R_dot
 
 
-@jit
-def gaps(v: float, u: float, v_s: float, u_s: float) -> tuple[tuple[float, float], float]:
-    """The two gaps of `production_rate`, in forms that stay precise near the steady state (v_s, u_s)."""
-    wider_by = math.expm1((v - v_s) / 2)
+@inner
+def gaps(v_lag: float, u_lag: float, u_s: float) -> tuple[tuple[float, float], float]:
+    """The two gaps of `production_rate` from v − v_s and u − u_s, precise however small those are."""
+    wider_by = math.expm1(v_lag / 2)
     widths = 1 + wider_by  # √(V/V_s)
-    return (-wider_by, 1 + widths), (u_s - u * widths) * widths
-
-
-@jit
-def jacobian(lesson: Lesson, k: float, nu: float, v: float, u: float) -> tuple[float, float, float, float]:
-    """∂(v̇, u̇)/∂(v, u) row by row, by central differences."""
-    dv, du = 1e-5, 1e-5 * (1 + abs(u))
-    east, west = velocity(lesson, k, nu, v + dv, u), velocity(lesson, k, nu, v - dv, u)
-    north, south = velocity(lesson, k, nu, v, u + du), velocity(lesson, k, nu, v, u - du)
-    return (
-        (east.v_dot - west.v_dot) / (2 * dv),
-        (north.v_dot - south.v_dot) / (2 * du),
-        (east.u_dot - west.u_dot) / (2 * dv),
-        (north.u_dot - south.u_dot) / (2 * du),
-    )
+    return (-wider_by, 1 + widths), -(u_s * wider_by + u_lag * widths) * widths

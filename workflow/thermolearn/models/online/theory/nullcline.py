@@ -1,73 +1,148 @@
 """Fixed points as one root inside another.
 
 At a given Q, ρ̇ = 0 fixes the overlap whatever k is. Along that curve Q̇ = 0 holds for one stiffness,
-k(Q) = νd + (1 + ν²c/2)/Q + νmρ/√Q, and the fixed points of a given k are where k(Q) equals it.
-The overlap is carried as x = artanh ρ, which resolves both ρ → 0 and ρ → 1.
+k(Q) = νd + (θ + ν²c/2)/Q + νmρ/√Q, and the fixed points of a given k are where k(Q) equals it.
+The overlap is carried as x = artanh ρ, which resolves both ρ → 0 and ρ → 1, and Q as q = ln(Q/unit).
 """
 
 import math
+from typing import Any, NamedTuple
 
-from thermolearn.core.jit import jit
+import numpy as np
+
+from thermolearn.core.jit import inner, jit
 from thermolearn.models.online.theory.averages import Lesson, averages
+from thermolearn.models.online.theory.cells import Cells
+from thermolearn.models.online.theory.motion import Bath, bath_rate
 
-Q_INFINITE = math.exp(120)
-FULL_PRECISION = {"xtol": 1e-300, "rtol": 2e-15, "maxiter": 300}
+Q_VANISHING, Q_INFINITE = math.exp(-300), math.exp(120)
+ALIGNED = 100.0  # the x that stands for ρ = 1
+_AT, _FIND_Q, _FIND_NU = range(3)
+_LONGEST_STRIDE = 3.0  # in q
+
+
+class Points(NamedTuple):
+    """Points of the nullcline, one a cell."""
+
+    nu: np.ndarray
+    q: np.ndarray
+    x: np.ndarray
+    growth: np.ndarray  # Q̇/(2Q) = k(Q) − k
+
+    @property
+    def u(self) -> np.ndarray:
+        return np.where(np.abs(self.x) == ALIGNED, np.copysign(np.inf, self.x), np.sinh(self.x))
+
+    @property
+    def v(self) -> np.ndarray:
+        return self.q - np.log1p(np.sinh(self.x) ** 2)
+
+
+def at(cells: Cells, Q: Any) -> Points:
+    """The points at these Q; NaN where the averages do not exist."""
+    return _solved(cells, _AT, np.log(Q / cells.bath.unit), math.nan)
+
+
+def fixed_between(cells: Cells, low: Any, high: Any) -> Points:
+    """The fixed points between two Q at which the growth has opposite signs."""
+    return _solved(cells, _FIND_Q, np.log(low / cells.bath.unit), np.log(high / cells.bath.unit))
+
+
+def only_fixed_point(cells: Cells) -> Points:
+    """If k(Q) equals k at most once. Without a fixed point the search ends past Q_VANISHING or Q_INFINITE."""
+    return _solved(cells, _FIND_Q, 0.0, math.nan)
+
+
+def critical_between(cells: Cells, low: Any, high: Any) -> Points:
+    """The rates between `low` and `high` at which infinite weights neither grow nor shrink."""
+    return _solved(cells, _FIND_NU, low, high)
+
+
+def _solved(cells: Cells, task: int, first: Any, second: Any) -> Points:
+    ends, found = np.empty((2, len(cells))), np.empty((len(Points._fields), len(cells)))
+    ends[0], ends[1] = first, second
+    _solve(cells.lesson, cells.rows, task, ends, found)
+    return Points._make(found)
 
 
 @jit
-def _mismatch(x: float, lesson: Lesson, nu: float, Q: float) -> float:
-    """Zero where ρ̇ = 0, that is where ρ/(1 − ρ²) = νm√Q/(1 + ν²c/2 + γQ)."""
-    m, _, c = averages(lesson, Q, math.tanh(x), 1 / math.cosh(x))
-    return math.asinh(2 * nu * m * math.sqrt(Q) / (1 + nu * nu * c / 2 + lesson.teacher.drift * Q)) / 2 - x
+def _solve(lesson: Lesson, rows: np.ndarray, task: int, ends: np.ndarray, found: np.ndarray) -> None:
+    for i in range(rows.size):
+        row, a, b = rows[i], ends[0, i], ends[1, i]
+        f_a, point = _growth(lesson, row, task, a)
+        if task != _AT and f_a != 0:
+            if math.isnan(b):  # walk from a, with the growth, until it changes its sign
+                b, f_b, stride = a, f_a, min(1.5 * abs(f_a) / row.k, 1.0)
+                while (
+                    f_b != 0 and (f_b > 0) == (f_a > 0) and Q_VANISHING < row.unit * math.exp(b) < Q_INFINITE
+                ):
+                    a, f_a, b = b, f_b, b + math.copysign(stride, f_b)
+                    (f_b, point), stride = _growth(lesson, row, task, b), min(2 * stride, _LONGEST_STRIDE)
+            else:
+                f_b, point = _growth(lesson, row, task, b)
+            for _ in range(200):
+                x = _false_position(a, f_a, b, f_b)
+                if (f_b > 0) == (f_a > 0) or not abs(x - b) > 2e-15 * abs(x):
+                    break
+                f_x, point = _growth(lesson, row, task, x)
+                (a, f_a), b, f_b = _kept_end(a, f_a, b, f_b, f_x), x, f_x
+            else:
+                point = math.nan, math.nan, math.nan, math.nan
+        found[0, i], found[1, i], found[2, i], found[3, i] = point
 
 
-@jit
-def overlap(lesson: Lesson, nu: float, Q: float) -> float:
-    """artanh ρ on the nullcline; NaN where the averages do not exist.
+@inner
+def _growth(lesson: Lesson, row: Any, task: int, unknown: float) -> tuple[float, tuple[float, ...]]:
+    """The growth, and all the fields of `Points`, at one value of the task's unknown."""
+    nu, q = (unknown, math.log(Q_INFINITE / row.unit)) if task == _FIND_NU else (row.nu, unknown)
+    Q = row.unit * math.exp(q)
+    x, push = _overlap(lesson, row.temperature, nu, Q)
+    growth = bath_rate(Bath(row.k, row.temperature, row.unit), q) + push
+    return growth, (nu, q, x, growth)
 
-    The mismatch is nearly linear in x, so false position (Anderson–Björck) needs few steps. It is
-    written out because it runs inside SciPy's outer solver, where a call back into Python would
-    cost twenty times the arithmetic.
+
+@inner
+def _overlap(lesson: Lesson, temperature: float, nu: float, Q: float) -> tuple[float, float]:
+    """x on the nullcline, and k(Q) − θ/Q: what learning adds to the growth rate of √Q there.
+
+    ρ̇ = 0 means ρ/(1 − ρ²) = νm√Q/(θ + ν²c/2 + γQ). The mismatch f of the two sides is nearly linear in x.
     """
-    a, f_a = 0.0, _mismatch(0.0, lesson, nu, Q)
-    b, f_b = f_a, _mismatch(f_a, lesson, nu, Q)
-    while f_b != 0 and (f_b > 0) == (f_a > 0) and abs(b) < 150:
-        a, f_a, b = b, f_b, 2 * b
-        f_b = _mismatch(b, lesson, nu, Q)
-    if f_b == 0:
-        return b
-    if (f_b > 0) == (f_a > 0) or math.isnan(f_a + f_b):
-        return math.nan
-    for _ in range(200):
-        x = b - f_b / (f_b - f_a) * (b - a)
-        f_x = _mismatch(x, lesson, nu, Q)
+    a = f_a = b = f_b = x = 0.0
+    width, bracketed = math.sqrt(Q), False
+    for attempt in range(200):
+        rho = math.tanh(x)
+        m, d, c = averages(lesson, Q, rho, 1 / math.cosh(x))
+        f_x = (
+            math.asinh(2 * nu * m * width / (temperature + nu * nu * c / 2 + lesson.teacher.drift * Q)) / 2
+            - x
+        )
         if math.isnan(f_x):
             break
-        if abs(f_x) <= 1e-15 * abs(x) or abs(x - a) <= 2e-15 * abs(x) or x == b:
-            return x
-        if (f_x > 0) != (f_b > 0):
-            a, f_a = b, f_b
+        if bracketed:
+            a, f_a = _kept_end(a, f_a, b, f_b, f_x)
         else:
-            f_a *= 1 - f_x / f_b if abs(f_x) < 0.9 * abs(f_b) else 0.5
+            a, f_a, bracketed = b, f_b, attempt > 0 and (f_x > 0) != (f_b > 0)
         b, f_b = x, f_x
-    return math.nan
+        if bracketed:
+            x = _false_position(a, f_a, b, f_b)
+        else:
+            x = math.copysign(min(abs(2 * b if attempt else f_b), ALIGNED), f_b)
+        if abs(f_b) <= 1e-15 * abs(b) or abs(x - b) <= 2e-15 * abs(b):
+            return b, nu * d + nu * nu * c / (2 * Q) + nu * m * rho / width
+    return math.nan, math.nan
 
 
-@jit
-def push(lesson: Lesson, nu: float, Q: float) -> float:
-    """k(Q) − 1/Q: what learning adds to the growth rate of √Q on the nullcline."""
-    x = overlap(lesson, nu, Q)
-    m, d, c = averages(lesson, Q, math.tanh(x), 1 / math.cosh(x))
-    return nu * d + nu * nu * c / (2 * Q) + nu * m * math.tanh(x) / math.sqrt(Q)
+@inner
+def _false_position(a: float, f_a: float, b: float, f_b: float) -> float:
+    """Where the chord crosses zero. Measured from the nearer end, a root close to 0 keeps its digits."""
+    if abs(f_a) < abs(f_b):
+        return a - f_a / (f_b - f_a) * (b - a)
+    return b - f_b / (f_b - f_a) * (b - a)
 
 
-@jit
-def growth(q: float, lesson: Lesson, k: float, nu: float) -> float:
-    """Q̇/(2kQ) on the nullcline, at q = ln(kQ)."""
-    return math.expm1(-q) + push(lesson, nu, math.exp(q) / k) / k
-
-
-def state(lesson: Lesson, k: float, nu: float, q: float) -> tuple[float, float]:
-    """(v, u) on the nullcline."""
-    u = math.sinh(overlap(lesson, nu, math.exp(q) / k))
-    return q - math.log1p(u * u), u
+@inner
+def _kept_end(a: float, f_a: float, b: float, f_b: float, f_x: float) -> tuple[float, float]:
+    """The bracket's other end once x has replaced b. One that stays loses weight (Anderson & Björck)."""
+    if (f_x > 0) != (f_b > 0):
+        return b, f_b
+    return a, f_a * (1 - f_x / f_b if abs(f_x) < 0.9 * abs(f_b) else 0.5)

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from scipy.special import erf
 
 from thermolearn.core.sweep import Variable
 from thermolearn.learning.gaussian import entropy_change, mutual_information
 from thermolearn.learning.information import error_of_signal, information_of_signal, label_information
-from thermolearn.models.online.theory.motion import from_solver
-from thermolearn.models.online.theory.rates import State
+from thermolearn.models.online.theory.cells import Cells, Course, State
+from thermolearn.models.online.theory.motion import Bath, from_solver
 
 VARIABLES = {
     "Q": Variable("mean square weight"),
@@ -35,25 +34,47 @@ VARIABLES = {
 }
 
 
-def of_state(k: Any, v: Any, u: Any) -> dict[str, Any]:
-    """For numbers or arrays."""
+def of_state(cells: Cells, v: np.ndarray, u: np.ndarray) -> dict[str, Any]:
+    """By cell, or by cell and time."""
+    bath, start = Bath._make(_by_cell(values, v) for values in cells.bath), cells.start
     with np.errstate(over="ignore", invalid="ignore"):
-        Q, R = from_solver(k, v, u)
+        Q, R = from_solver(bath, v, u)
+        since_the_start = entropy_change(v, u) - _by_cell(entropy_change(start.v, start.u), v)
         return {
             "Q": Q,
             "R": R,
             "error": error_of_signal(u),
             "information": information_of_signal(u),
-            "entropy_change": entropy_change(v, u),
+            "entropy_change": np.where(_by_cell(cells.has_equilibrium, v), since_the_start, np.nan),
             "weight_information": mutual_information(u),
         }
 
 
-def efficiencies(state: State) -> tuple[np.ndarray, np.ndarray]:
-    """Eq. (38), whose cost ΔS + Q_ex is I_G plus the non-adiabatic production, and the path efficiency."""
+def of_costs(cells: Cells, course: Course) -> dict[str, Any]:
+    """The heat and the efficiencies, by cell or by cell and time."""
+    state = course.state
+    start, ran_away = State._make(_by_cell(values, state.v) for values in cells.start), np.isposinf(state.v)
+    with np.errstate(invalid="ignore"):
+        efficiency, path_efficiency = np.where(ran_away, 0.0, efficiencies(state, start.u))
+        return {
+            "excess_heat": state.production - (state.v - start.v) / 2 + 0.0,  # no negative zero
+            "nonadiabatic_entropy": state.production,
+            "efficiency": efficiency,
+            "path_efficiency": np.where(cells.teacher.drift > 0, np.nan, path_efficiency),
+            "status": np.broadcast_to(_by_cell(course.status, state.v), state.v.shape).copy(),
+            "closure_ok": course.closure_ok,
+        }
+
+
+def _by_cell(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return values[:, None] if like.ndim > 1 else values
+
+
+def efficiencies(state: State, u0: Any = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    """Eq. (38) and the path efficiency. ΔS + Q_ex is the gain in I_G plus the non-adiabatic production."""
     with np.errstate(over="ignore"):
-        I, I_G = information_of_signal(state.u), mutual_information(state.u)
-    return ratio(I, I_G + state.production), ratio(I, I_G + state.path_cost)
+        I, gain = information_of_signal(state.u), mutual_information(state.u) - mutual_information(u0)
+    return ratio(I, gain + state.production), ratio(I, gain + state.path_cost)
 
 
 def signal_to_noise(dataset: xr.Dataset) -> xr.DataArray:
@@ -81,6 +102,8 @@ def with_stochastic_readout(dataset: xr.Dataset) -> xr.Dataset:
 
     Its margin 1 − 2ε is ∫ 2φ(x) erf(ux/√2) tanh(x√Q) dx over x > 0, summed here in equal steps of ln x.
     """
+    from scipy.special import erf  # slow to import, and seldom needed
+
     u, width, step = signal_to_noise(dataset).values, np.sqrt(dataset.Q.values), 0.2
     probe = np.where(u == 0, 1e-20, u)  # the ratio of the two informations has a limit at u = 0
     margin = sum(

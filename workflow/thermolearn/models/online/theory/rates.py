@@ -1,102 +1,88 @@
-"""The state that is integrated, and its rates of change as the integrator calls for them."""
+"""The rates of change that the two integrators call for."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from thermolearn.core.jit import jit
-from thermolearn.learning.compiled import shape
+from thermolearn.core.jit import inner, jit
 from thermolearn.learning.gaussian import path_cost_rate
-from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.theory.averages import Lesson
-from thermolearn.models.online.theory.motion import gaps, jacobian, production_rate, velocity
+from thermolearn.models.online.theory.legs import Leg, factor, factor_slope
+from thermolearn.models.online.theory.linear import follow
+from thermolearn.models.online.theory.motion import Bath, Velocity, gaps, production_rate, velocity
 
+# One cell on its way through a leg.
+RUN = np.dtype(
+    [(name, "f8") for name in ("k", "temperature", "unit", "nu")]
+    # The bookmark of `linear.follow`. Where v_s is NaN no production is counted.
+    + [(name, "f8") for name in ("nu_s", "v_s", "u_s", "v_slope", "u_slope")]
+    # How far it has come: the time, the last step, and the number of times recorded.
+    + [("t", "f8"), ("step", "f8"), ("recorded", "i8")]
+    # The fields of a `State`, their greatest magnitudes so far, and the errors allowed in a step.
+    + [("state", "f8", 4), ("peak", "f8", 4), ("tolerance", "f8", 4)]
+)
+_CLOSE = 1e-4  # a relative lag below which the velocity would lose too many digits
 
-class State(NamedTuple):
-    """The solver's variables and the two costs so far: numbers at one time, or arrays along a path."""
-
-    v: Any
-    u: Any
-    production: Any  # the non-adiabatic entropy production
-    path_cost: Any  # less I_G
-
-    def at(self, index: Any) -> "State":
-        """One point of a path, or a part of it."""
-        return State._make([values[index] for values in self])
-
-    @property
-    def end(self) -> "State":
-        return self.at(-1)
-
-
-def joined(paths: Sequence[State]) -> State:
-    return paths[0] if len(paths) == 1 else State._make(map(np.concatenate, zip(*paths, strict=True)))
-
-
-EQUILIBRIUM = State(0.0, 0.0, 0.0, 0.0)
 Rates = tuple[float, float, float, float]  # of the fields of a State, in their order
-BOOKMARK = np.dtype([("v_s", "f8"), ("u_s", "f8")])
 
 
-@jit
-def steady_state_near(lesson: Lesson, k: float, nu: float, v: float, u: float) -> tuple[float, float]:
-    """The steady state on the same branch as (v, u), by Newton's method. NaN if the branch has ended."""
-    for _ in range(60):
-        motion = velocity(lesson, k, nu, v, u)
-        a, b, c, d = jacobian(lesson, k, nu, v, u)
-        dv = (b * motion.u_dot - d * motion.v_dot) / (a * d - b * c)
-        du = (c * motion.v_dot - a * motion.u_dot) / (a * d - b * c)
-        damping = max(1.0, abs(dv), 2 * abs(du) / (1 + abs(u)))
-        v, u = v + dv / damping, u + du / damping
-        if abs(dv) + abs(du) <= 1e-8 * (abs(v) + abs(u)) + 1e-200:
-            return v, u
-    return math.nan, math.nan
-
-
-@jit
-def constant_rates(
-    y: np.ndarray, t: float, lesson: Lesson, k: float, nu: float, v_s: float, u_s: float
-) -> Rates:
-    """At the rate ν, whose steady state is (v_s, u_s). Where that is NaN no production is counted."""
-    v, u, _, _ = y
-    motion, production = velocity(lesson, k, nu, v, u), 0.0
-    if not math.isnan(v_s):
-        variance_gap, overlap_gap = gaps(v, u, v_s, u_s)
+@inner
+def _with_costs(run: Any, motion: Velocity, v_lag: float, u_lag: float) -> Rates:
+    production = path_cost = 0.0
+    if not math.isnan(run.v_s):
+        variance_gap, overlap_gap = gaps(v_lag, u_lag, run.u_s)
         production = production_rate(motion, variance_gap, overlap_gap)
-    path_cost = path_cost_rate(motion.v_dot, motion.R_dot, motion.diffusion)
+    if run.k > 0 and run.temperature > 0:
+        path_cost = path_cost_rate(motion.v_dot, motion.R_dot, motion.diffusion)
     return motion.v_dot, motion.u_dot, production, path_cost
 
 
-@jit
-def closed_form_rates(
-    y: np.ndarray, t: float, method: int, teacher: Teacher, k: float, nu: float, v_s: float, u_s: float
-) -> Rates:
-    """The same for a named algorithm. Passing a lesson's arrays costs more than the arithmetic."""
-    nothing = y[:0]
-    return constant_rates(y, t, Lesson(method, 0, nothing, nothing, teacher), k, nu, v_s, u_s)
+@inner
+def rates(lesson: Lesson, run: Any, nu: float, v: float, u: float) -> tuple[Rates, float]:
+    """At the rate ν, whose steady state the run's bookmark holds; and the diffusion of `Velocity`."""
+    motion = velocity(lesson, Bath(run.k, run.temperature, run.unit), nu, v, u)
+    return _with_costs(run, motion, v - run.v_s, u - run.u_s), motion.diffusion
 
 
 @jit
-def scheduled_rates(
-    y: np.ndarray,
-    t: float,
-    lesson: Lesson,
-    k: float,
-    nu: float,
-    schedule: np.ndarray,
-    end: float,
-    bookmark: Any,
-) -> Rates:
-    """Under a schedule, which is read no later than `end`.
+def plain_rates(y: np.ndarray, t: float, lesson: Lesson, run: Any, leg: Leg) -> Rates:
+    """For LSODA, where the steady state does not move or there is none."""
+    return rates(lesson, run, run.nu * factor(leg, t), y[0], y[1])[0]
 
-    The steady state moves with the rate. `bookmark`, a BOOKMARK record, is written to: it keeps the one
-    last found, so that the next search starts close by and stays on its branch. Once lost it stays NaN.
+
+@jit
+def lagging_rates(y: np.ndarray, t: float, lesson: Lesson, run: Any, leg: Leg) -> tuple[float, ...]:
+    """For LSODA, where the rate changes slowly. y is a State, followed by v − v_s and u − u_s.
+
+    The costs are then quadratic in a lag that may be far below the rounding of v and u. So the lag is
+    integrated in its own right, and the costs come from it alone.
     """
-    nu *= shape(schedule, min(t, end))
-    v_s, u_s = bookmark["v_s"], bookmark["u_s"]
-    if not math.isnan(v_s):
-        v_s, u_s = steady_state_near(lesson, k, nu, v_s, u_s)
-        bookmark["v_s"], bookmark["u_s"] = v_s, u_s
-    return constant_rates(y, t, lesson, k, nu, v_s, u_s)
+    bath, nu = Bath(run.k, run.temperature, run.unit), run.nu * factor(leg, t)
+    motion = velocity(lesson, bath, nu, y[0], y[1])
+    if nu != run.nu_s and not math.isnan(run.v_s):
+        follow(lesson, bath, nu, run, np.bool_(True))
+    if math.isnan(run.v_s):
+        return motion.v_dot, motion.u_dot, 0.0, 0.0, 0.0, 0.0
+    lagging = _velocity_at_lag(lesson, bath, nu, run.v_s, run.u_s, y[4], y[5])
+    v_dot, u_dot, production, path_cost = _with_costs(run, lagging, y[4], y[5])
+    nu_dot = run.nu * factor_slope(leg, t)
+    v_lag_dot, u_lag_dot = v_dot - run.v_slope * nu_dot, u_dot - run.u_slope * nu_dot
+    return motion.v_dot, motion.u_dot, production, path_cost, v_lag_dot, u_lag_dot
+
+
+@inner
+def _velocity_at_lag(
+    lesson: Lesson, bath: Bath, nu: float, v_s: float, u_s: float, v_lag: float, u_lag: float
+) -> Velocity:
+    """A small lag is stretched both ways, and its velocity read off the parabola through the steady state."""
+    size = min(1.0, abs(v_s) + abs(u_s))
+    share = (abs(v_lag) / size + abs(u_lag) / (abs(u_s) + 1e-7 * size)) / _CLOSE
+    if not 0 < share < 1:
+        return velocity(lesson, bath, nu, v_s + v_lag, u_s + u_lag)
+    ahead = velocity(lesson, bath, nu, v_s + v_lag / share, u_s + u_lag / share)
+    behind = velocity(lesson, bath, nu, v_s - v_lag / share, u_s - u_lag / share)
+    a, b = share * (share + 1) / 2, share * (share - 1) / 2
+    v_dot, u_dot = a * ahead.v_dot + b * behind.v_dot, a * ahead.u_dot + b * behind.u_dot
+    diffusion = ((1 + share) * ahead.diffusion + (1 - share) * behind.diffusion) / 2
+    return Velocity(v_dot, u_dot, u_dot + (u_s + u_lag) * v_dot / 2, diffusion)

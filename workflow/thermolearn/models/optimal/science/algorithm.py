@@ -16,7 +16,8 @@ from thermolearn.learning.information import quench_ceiling
 from thermolearn.learning.parameters import K
 from thermolearn.learning.teacher import LABEL_NOISE, Teacher
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.course import Cell
+from thermolearn.models.online.theory.cells import Cells
+from thermolearn.models.online.theory.course import Journey
 from thermolearn.models.optimal.parameters import ERROR, FIXED_NU, check_family, check_search
 from thermolearn.models.optimal.science import kinouchi_caticha, verdict
 from thermolearn.models.optimal.science.tuning import parameters_for, rates_for
@@ -114,10 +115,10 @@ def _judge(
         excess, algorithm, nu = candidate
         if passed and (excess > passed[0].candidate.excess + _TIE or len(passed) == _MOST_TIES):
             break
-        cell = Cell(Setup(algorithm, k, nu, teacher=teacher))
-        if not (cell.final.exists and math.isclose(cell.final.u, u, rel_tol=1e-6)):
+        journey = Journey(Cells.of(Setup(algorithm, k, nu, teacher=teacher)))
+        if not (journey.final.exists[0] and math.isclose(journey.final.u[0], u, rel_tol=1e-6)):
             continue
-        if (course := cell.in_the_end()).status == "unconverged":
+        if (course := journey.in_the_end().of_cell(0)).status == "unconverged":
             continue
         if not course.closure_ok:
             status = verdict.CLOSURE_FAILS

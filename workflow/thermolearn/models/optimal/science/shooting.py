@@ -17,7 +17,7 @@ from thermolearn.learning.gaussian import path_cost_rate
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.averages import Lesson
-from thermolearn.models.online.theory.motion import production_rate, velocity
+from thermolearn.models.online.theory.motion import papers_bath, production_rate, velocity
 from thermolearn.models.online.theory.steady import steady
 
 V, U, PRODUCTION, PATH_COST = range(4)  # the columns of what `shoot` returns
@@ -67,7 +67,7 @@ def _rates(
     interval = min(max(int(np.searchsorted(spline.rates, nu)) - 1, 0), spline.rates.size - 2)
     beyond = nu - spline.rates[interval]
     precision, pull = _cubic(spline.precision, interval, beyond), _cubic(spline.pull, interval, beyond)
-    motion, width = velocity(lesson, k, nu, v, u), math.exp(v / 2)
+    motion, width = velocity(lesson, papers_bath(k), nu, v, u), math.exp(v / 2)
     variances = precision * width * width  # V/V_s
     production = production_rate(motion, (1 - variances, 1.0), pull * width - u * variances)
     path_cost = path_cost_rate(motion.v_dot, motion.R_dot, motion.diffusion)
@@ -91,7 +91,7 @@ def _segment(
     slope = (last_nu - first_nu) / length
     t = production = path_cost = 0.0
     for _ in range(steps):
-        fastest = velocity(lesson, k, max(first_nu, last_nu), v, u)
+        fastest = velocity(lesson, papers_bath(k), max(first_nu, last_nu), v, u)
         h = _STEP / (2 * fastest.diffusion + 2 * k + abs(fastest.v_dot) + abs(fastest.u_dot) / (1 + abs(u)))
         if not h > 0:
             break

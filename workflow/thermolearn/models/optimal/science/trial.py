@@ -12,10 +12,9 @@ from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.schedule import Schedule, check_table
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.averages import lesson_of
-from thermolearn.models.online.theory.course import Cell
-from thermolearn.models.online.theory.integrator import integrate, legs
-from thermolearn.models.online.theory.rates import EQUILIBRIUM, State
+from thermolearn.models.online.theory.cells import Cells, State
+from thermolearn.models.online.theory.course import Journey
+from thermolearn.models.online.theory.integrator import at_last_corner
 from thermolearn.models.optimal.science import verdict
 from thermolearn.models.optimal.science.roots import roots
 from thermolearn.models.optimal.science.shooting import faint_rate
@@ -72,18 +71,15 @@ class Task:
         unknown = np.full(self.t.size, np.nan)
         return Trial(status, unknown, State._make(unknown for _ in State._fields))
 
-    def _schedule(self, nu: np.ndarray) -> Schedule:
+    def _cell(self, nu: np.ndarray) -> Cells:
         """Without the nodes at which it runs straight on: each would restart the integrator."""
         bends = np.r_[True, np.abs(np.diff(nu, 2)) > 1e-13 * nu.max(), True]
-        return Schedule(table=check_table(np.c_[self.t, nu][bends]))
+        schedule = Schedule(table=check_table(np.c_[self.t, nu][bends]))
+        return Cells.of(Setup(self.algorithm, self.k, 1.0, schedule, self.teacher))
 
     def miss(self, nu: np.ndarray) -> float:
         """By how much the final u exceeds the required one, relatively."""
-        lesson, state = lesson_of(self.algorithm, self.teacher), EQUILIBRIUM
-        for leg in list(legs(self._schedule(nu)))[:-1]:
-            length = np.array([leg.end - leg.start])
-            state = integrate(lesson, self.k, 1.0, leg, state, length, size=min(1.0, self.u)).end
-        return state.u / self.u - 1
+        return at_last_corner(self._cell(nu)).u[0] / self.u - 1
 
     def tuned(self, shape: np.ndarray) -> Tuned:
         shape, misses = shape / shape.max(), {}
@@ -114,7 +110,7 @@ class Task:
         each = math.ceil(_SAMPLES / (self.t.size - 1))
         within = np.linspace(self.t[:-1], self.t[1:], each, endpoint=False).ravel()
         times = np.unique(np.r_[self.t, within, early])
-        course = Cell(Setup(self.algorithm, self.k, 1.0, self._schedule(nu), self.teacher)).at(times)
+        course = Journey(self._cell(nu)).at(times).of_cell(0)
         if not (np.isfinite(course.state).all() and math.isclose(course.state.end.u, self.u, rel_tol=1e-6)):
             return self.failure(verdict.UNCONVERGED)
         if not (np.all(course.closure_ok) and trusts_closure(course.state)):

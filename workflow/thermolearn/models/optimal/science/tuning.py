@@ -15,7 +15,7 @@ from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.parameters import NU
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.theory.averages import Lesson, averages, lesson_of
-from thermolearn.models.online.theory.motion import velocity
+from thermolearn.models.online.theory.motion import papers_bath, velocity
 from thermolearn.models.optimal.parameters import Ranges
 from thermolearn.models.optimal.science.roots import roots
 
@@ -62,7 +62,7 @@ def parameters_for(
     def residuals(x: np.ndarray) -> np.ndarray:
         own = values(x[1:])
         rate = own.pop("nu", nu)
-        motion = velocity(lesson(tuple(own.items())), k, rate, x[0], u)
+        motion = velocity(lesson(tuple(own.items())), papers_bath(k), rate, x[0], u)
         scaled = np.array([motion.v_dot, motion.u_dot / u]) / (motion.diffusion + k)
         return np.nan_to_num(scaled, nan=1e3, posinf=1e3, neginf=-1e3)
 

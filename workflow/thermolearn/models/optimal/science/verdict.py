@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from thermolearn.core.sweep import Variable
+from thermolearn.learning.information import error_of_signal
 from thermolearn.models.online.theory import outputs
-from thermolearn.models.online.theory.rates import State
+from thermolearn.models.online.theory.cells import State
+from thermolearn.models.online.theory.motion import from_solver, papers_bath
 
 FOUND, UNREACHABLE, CLOSURE_FAILS, UNCONVERGED = "best_found", "unreachable", "closure_fails", "unconverged"
 _OF_THEORY = ("Q", "R", "efficiency", "path_efficiency")
@@ -23,14 +25,14 @@ def signal_for(error: float) -> float:
 
 def measures(k: float, state: State) -> dict[str, Any]:
     """At one time, or along a path."""
-    values = outputs.of_state(k, state.v, state.u)
+    Q, R = from_solver(papers_bath(k), state.v, state.u)
     efficiency, path_efficiency = outputs.efficiencies(state)
     return {
-        "Q": values["Q"],
-        "R": values["R"],
+        "Q": Q,
+        "R": R,
         "efficiency": efficiency,
         "path_efficiency": path_efficiency,
-        "error_reached": values["error"],
+        "error_reached": error_of_signal(state.u),
     }
 
 
