@@ -9,7 +9,7 @@ import sysconfig
 
 OLDEST, NEWEST = (3, 11), (3, 13)  # immutables, which Snakemake needs, has no wheels for 3.14
 GLIBC = (2, 28)
-MACOS = (14,)
+MACOS = (15,)  # for netCDF4
 ANOTHER_PYTHON = "Install Python 3.13, 3.12 or 3.11, say with `uv python install 3.13`, or set PYTHON to one."
 CONDA = "Take the libraries from conda-forge: see 'Other platforms' in docs/installation.md."
 
@@ -24,7 +24,7 @@ def obstacle():
         if machine != "arm64":
             return "llvmlite has no wheels for Intel macOS. On Apple silicon, use an arm64 Python. " + CONDA
         if numbers(platform.mac_ver()[0]) < MACOS:
-            return "the wheels need macOS 14 or newer. " + CONDA
+            return "the wheels need macOS 15 or newer. " + CONDA
     elif system == "Linux":
         library, version = platform.libc_ver()
         if library != "glibc" or numbers(version) < GLIBC:

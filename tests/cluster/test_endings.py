@@ -104,7 +104,7 @@ def mock_slurm(folder, fates, accounting):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("accounting", [True, False])
+@pytest.mark.parametrize("accounting", [pytest.param(True, marks=pytest.mark.core), False])
 def test_the_slurm_profile_retries_after_every_end_and_then_stops(accounting, tmp_path):
     shards = 5
     fates = (FATES * 3)[: 3 * shards]

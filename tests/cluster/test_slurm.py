@@ -1,6 +1,7 @@
 """The shipped profile on a real SLURM, with two nodes and accounting."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -9,7 +10,8 @@ from pathlib import Path
 import pytest
 import xarray as xr
 
-from mock_commands import until
+from mock_commands import install, until
+from thermolearn.pipeline import slurm
 from workflow_runner import ROOT, Project
 
 PROGRAMS = ["sbatch", "slurmctld", "slurmd", "slurmdbd", "mariadbd", "munged", "ip", "unshare", "nsenter"]
@@ -41,9 +43,11 @@ class Cluster:
     def __init__(self, pid):
         spaces = {"net": "net", "mount": "mnt", "pid": "pid_for_children"}
         self.enter = ["nsenter", *(f"--{flag}=/proc/{pid}/ns/{name}" for flag, name in spaces.items())]
+        self.environment = dict(os.environ)
 
     def ask(self, *command):
-        return subprocess.run([*self.enter, *command], capture_output=True, text=True).stdout
+        done = subprocess.run([*self.enter, *command], env=self.environment, capture_output=True, text=True)
+        return done.stdout
 
     def queued(self):
         return self.ask("squeue", "--noheader", "--format=%i").split()
@@ -107,3 +111,34 @@ def test_slurm_gives_the_local_results_despite_a_broken_config_and_a_lost_job(_,
     local.run(STUDIES, cores=2)
     for table in ("efficiency", "simulation"):
         xr.testing.assert_identical(remote.table("small", table), local.table("small", table))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(bool(OBSTACLE), reason=OBSTACLE)
+def test_real_ends_are_read_from_squeue_and_then_from_sacct(cluster, tmp_path, monkeypatch):
+    def submit(*flags):
+        common = ["--parsable", "--job-name=run", "--no-requeue", "--output=/dev/null", "--chdir=/"]
+        return cluster.ask("sbatch", *common, *flags, "--wrap=sleep 300").strip()
+
+    inside = {
+        name: shlex.join([*cluster.enter, shutil.which(name)]) for name in ("squeue", "sacct", "scancel")
+    }
+    commands = install(tmp_path, {name: f'exec {command} "$@"' for name, command in inside.items()})
+    monkeypatch.setenv("PATH", commands["PATH"])
+    monkeypatch.setattr(slurm, "ABSENCES", 1000)  # these polls come faster than accounting writes
+    queue = slurm.Queue("run")
+    cluster.ask("scontrol", "update", "PartitionName=main", "State=UP")
+    lost, displaced = submit("--nodelist=north"), submit("--nodelist=south")
+    until(lambda: cluster.ask("squeue", "--noheader", "--format=%T").split() == ["RUNNING"] * 2)
+    assert queue.ends([lost, displaced]) == {}
+
+    cluster.ask("scontrol", "update", "NodeName=north", "State=DOWN", "Reason=test")
+    urgent = submit("--partition=urgent", "--nodelist=south", "--time=5")
+    too_long = submit("--partition=urgent", "--time=20")
+    jobs = [lost, displaced, urgent, too_long]
+    ends = {lost: "NODE_FAIL", displaced: "PREEMPTED", too_long: "PENDING for ever (PartitionTimeLimit)"}
+    until(lambda: queue.ends(jobs) == ends, 60)
+
+    queue.cancel_all()
+    until(lambda: not cluster.ask("squeue", "--noheader", "--states=all"), 60)
+    until(lambda: queue.ends(jobs) == ends | dict.fromkeys([urgent, too_long], "CANCELLED by 0"), 60)

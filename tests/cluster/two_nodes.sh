@@ -32,7 +32,10 @@ MinJobAge=2
 ReturnToService=2
 NodeName=north NodeHostname=north NodeAddr=127.0.0.1 Port=7001 CPUs=1 RealMemory=8000
 NodeName=south NodeHostname=south NodeAddr=127.0.0.1 Port=7002 CPUs=1 RealMemory=8000
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
 PartitionName=main Nodes=ALL Default=YES State=DOWN
+PartitionName=urgent Nodes=ALL PriorityTier=2 MaxTime=10
 END
 cat >"$state/etc/slurmdbd.conf" <<END
 AuthInfo=socket=$state/munge.socket

@@ -12,6 +12,8 @@ from numba.core import caching
 from thermolearn.core import compile_cache
 from thermolearn.core.jit import jit
 
+pytestmark = pytest.mark.core
+
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):

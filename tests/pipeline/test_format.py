@@ -19,6 +19,7 @@ from thermolearn.pipeline.store import Shard
 STORE = Path(__file__).parents[1] / "data/format1"
 
 
+@pytest.mark.core
 def test_its_files_open_and_hold_what_is_computed_today():
     assert [Shard(path).intact for path in STORE.glob("cells/*/*/*.nc")] == [True] * 4
     algorithms = ["adatron", tl.Algorithm.from_formula("z < 0.5", "margin")]

@@ -28,6 +28,7 @@ def assert_same_numbers(stored, computed):
     xr.testing.assert_equal(stored, computed.transpose(*stored.Q.dims))
 
 
+@pytest.mark.core
 def test_a_first_run_meets_the_contract_and_a_second_computes_nothing(tmp_path):
     project = Project(tmp_path, results="ré s'\"$HOME")
     name = 'it\'s "é" $x'

@@ -23,6 +23,7 @@ def as_set(rows):
 
 @pytest.mark.parametrize("threshold", ["zero", "fixed", "learnable"])
 @pytest.mark.parametrize(("n", "p"), [(1, 1), (1, 4), (2, 3), (3, 2), (3, 9), (2, 80), (6, 13)])
+@pytest.mark.core
 def test_general_position_gives_the_formula(rng, n, p, threshold):
     found = duality.domains(rng.normal(size=(p, n)), threshold)
     assert found.shape == (duality.count_domains(n, p, threshold), p)
@@ -76,6 +77,7 @@ def test_the_codes_of_random_inputs_are_the_domains(rng, threshold):
     assert as_set(codes) == as_set(duality.domains(patterns, threshold))
 
 
+@pytest.mark.core
 def test_separability_agrees_with_a_linear_programme(rng):
     verdicts = set()
     for _ in range(40):

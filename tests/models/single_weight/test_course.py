@@ -22,6 +22,7 @@ formula = tl.Algorithm.from_formula
 
 
 @pytest.mark.parametrize("algorithm", NAMED)
+@pytest.mark.core
 def test_check_values(algorithm):
     rows = pd.read_csv(DATA / "online/single_weight_course.csv")
     for (nu, ramp), expected in rows[rows.algorithm == algorithm].groupby(["nu", "ramp"]):

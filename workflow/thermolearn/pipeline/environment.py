@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from thermolearn.core.cache import cache_folder, can_write, user_cache
+from thermolearn.core.errors import StoreError
 
 # The start of every job's command. The script is in a variable, since it differs from node to node.
 JOB = 'sh -c "$THERMOLEARN_JOB" job'
@@ -53,8 +54,14 @@ def keep_to_one_thread() -> None:
 
 def use_spare_cache_if_needed() -> None:
     """Snakemake does not start without a cache folder, and a home folder may be read-only."""
-    if not all(can_write(user_cache() / program) for program in ("snakemake", "thermolearn")):
-        os.environ["XDG_CACHE_HOME"] = str(_SPARE_CACHE.absolute())
+    if all(can_write(user_cache() / program) for program in ("snakemake", "thermolearn")):
+        return
+    if not can_write(_SPARE_CACHE):
+        raise StoreError(
+            "neither the home folder nor the working directory can be written. "
+            "Set XDG_CACHE_HOME to a folder for caches."
+        )
+    os.environ["XDG_CACHE_HOME"] = str(_SPARE_CACHE.absolute())
 
 
 @contextmanager

@@ -144,7 +144,7 @@ class Host:
     def watch_queue(self) -> None:
         """Make the executors of the shipped profiles notice every end of a job, and leave none behind."""
         plugin = self._workflow.executor_plugin
-        watchful = {"cluster-generic": _WatchfulGeneric, "slurm": _WatchfulSlurm}.get(plugin.name)
+        watchful = WATCHFUL.get(plugin.name)
         if watchful and not issubclass(plugin.executor, watchful):
             plugin.executor = type(watchful.__name__, (watchful, plugin.executor), {})
 
@@ -262,3 +262,6 @@ class _WatchfulSlurm(_Watchful):
     def _cancel(self, jobs: list[str]) -> None:
         self._queue.on_other_clusters = bool(self._submitted_job_clusters)
         self._queue.cancel(jobs)
+
+
+WATCHFUL = {"cluster-generic": _WatchfulGeneric, "slurm": _WatchfulSlurm}

@@ -22,6 +22,7 @@ def assert_matches(result, row, rtol):
 
 
 @pytest.mark.parametrize("as_formula", [False, True])
+@pytest.mark.core
 def test_steady_states(as_formula):
     for row in rows("steady_state"):
         name = row["algorithm"]
@@ -40,6 +41,7 @@ def test_critical_rates(algorithm):
     )
 
 
+@pytest.mark.core
 def test_time_courses():
     for row in rows("time_course"):
         result = tl.time_course(row["algorithm"], row["k"], row["nu"], row["t"], row["ramp"])
