@@ -27,7 +27,8 @@ def base(tmp_path):
     (folder / ".condarc").write_text(
         "channels: [conda-forge]\nchannel_priority: strict\nregister_envs: false\n"
     )
-    return folder
+    yield folder
+    shutil.rmtree(tmp_path)  # some 2 GB
 
 
 @pytest.mark.slow

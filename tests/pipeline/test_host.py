@@ -20,7 +20,8 @@ host = Host(workflow)
 
 def answers(wildcards):
     names = [name for name, member in vars(Host).items() if isinstance(member, property)]
-    Path("answers.json").write_text(json.dumps({name: getattr(host, name) for name in names}, default=str))
+    found = vars(host) | {name: getattr(host, name) for name in names}
+    Path("answers.json").write_text(json.dumps(found, default=str))
     return []
 
 rule only:

@@ -21,10 +21,10 @@ def load(files: Sequence[Path], entries: Sequence[str]) -> config.Config:
     """`entries` are those of --config, read as Snakemake reads them."""
     overrides = {}
     if entries:
-        from snakemake.cli import parse_config
+        from thermolearn.pipeline.host import parse_overrides
 
         try:
-            overrides = parse_config(entries)
+            overrides = parse_overrides(entries)
         except ValueError:
             raise InputError(
                 f"--config {shown(' '.join(entries))} cannot be read. Write KEY=VALUE with a top-level key, "

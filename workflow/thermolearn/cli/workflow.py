@@ -8,10 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import yaml
-from snakemake import cli as snakemake
 
 from thermolearn.cli import configs
 from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.pipeline import host
 from thermolearn.pipeline.config import target_of
 from thermolearn.pipeline.layout import workflow_arguments, workflow_folder
 
@@ -19,7 +19,7 @@ _CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def run(argv: list[str]) -> int:
-    snakemake.main(snakemake_arguments(argv))  # exits with Snakemake's status
+    host.start(snakemake_arguments(argv))
     return 0
 
 
@@ -61,7 +61,7 @@ def _parsed(arguments: list[str]) -> Namespace:
     """By Snakemake's own parser, but with one line for a mistake in place of its pages of usage."""
     try:
         with redirect_stderr(io.StringIO()) as usage:
-            return snakemake.parse_args(arguments)[1]
+            return host.parse_arguments(arguments)
     except SystemExit as stop:
         if not stop.code:
             raise
@@ -77,7 +77,7 @@ def _with_profile(before: str, word: str) -> str:
 
 def _profile(name: str) -> str:
     """A profile of the user's own comes before a shipped one of the same name."""
-    if name == "none" or snakemake.get_profile_dir(name):
+    if name == "none" or host.finds_profile(name):
         return name
     shipped = {file.parent.name: file for file in sorted(workflow_folder().glob("profiles/*/config.yaml"))}
     if name not in shipped:

@@ -4,12 +4,14 @@ import asyncio
 import math
 import shlex
 import time
-from collections.abc import AsyncIterator
+from argparse import Namespace
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from snakemake import cli
 from snakemake.dag import DAG
 from snakemake.jobs import Job
 from snakemake.logging import logger
@@ -18,6 +20,24 @@ from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
 from thermolearn.pipeline import config_file, slurm, submission
 from thermolearn.pipeline.layout import workflow_folder
+
+
+def start(arguments: list[str]) -> None:
+    """Run Snakemake in this process, and exit with its status."""
+    cli.main(arguments)
+
+
+def parse_arguments(arguments: list[str]) -> Namespace:
+    return cli.parse_args(arguments)[1]
+
+
+def parse_overrides(entries: Iterable[str]) -> dict[str, Any]:
+    """The KEY=VALUE entries of --config."""
+    return cli.parse_config(entries)
+
+
+def finds_profile(name: str) -> bool:
+    return bool(cli.get_profile_dir(name))
 
 
 @cache
