@@ -4,6 +4,7 @@ import subprocess
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import example, given, settings
@@ -51,7 +52,7 @@ def received(values):
 @given(st.text(" é'\"$\\-x", min_size=1, max_size=5))
 def test_a_results_path_arrives_unchanged_or_is_refused(name):
     config = SimpleNamespace(config_args=[as_argument("results", name)])
-    host = Host(SimpleNamespace(config_settings=config))
+    host = Host(Mock(config_settings=config))
     host.quote_config()
     host.quote_config()  # as when two modules load the workflow
     assert parse_config(received(config.config_args)) == {"results": name}
