@@ -1,0 +1,143 @@
+"""The potential Φ of the steady density exp(−N·Φ): the least action of a path from the steady state to x.
+
+Paths from several starts descend on a coarse grid of times. Each distinct one is then refined by halving its
+steps, and extrapolated to steps of length 0. The lowest counts only if at least two starts lead to it.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from thermolearn.models.online.exact.descent import descend
+from thermolearn.models.online.exact.hamiltonian import rates
+from thermolearn.models.online.exact.kicks import Learner
+
+SOLVED, UNCONVERGED, PATHS_DISAGREE = "solved", "unconverged", "paths_disagree"
+
+TOLERANCE = 5e-6  # relative, between two extrapolations; the value is a further one, and as a rule much closer
+_RELAXATION_TIMES = 30
+_SEGMENTS_PER_E_FOLD = 2.2
+_SEGMENTS_PER_FALL = 4  # further ones, for each unit by which r falls
+_MOST_RESPACINGS = 5
+_MOST_HALVINGS = 6
+_MOST_STEPS = 80
+# How quickly each start moves in v and in r, from the slowest sensible rate, 0, to the fastest, 1.
+_STARTS = ((0.5, 0.5), (0.0, 1.0), (1.0, 0.0), (0.0, 0.0), (1.0, 1.0), (0.25, 0.75), (0.75, 0.25))
+_FEWEST_STARTS = 3
+
+
+class Potential(NamedTuple):
+    """Φ and its gradient by (v, r). Both are NaN unless the status is `SOLVED`."""
+
+    status: str
+    value: float = math.nan
+    gradient: np.ndarray = np.full(2, math.nan)
+
+
+class _Path:
+    """The path that descends from the nodes `x`, which run from the steady state to the end.
+
+    `left` is the time that is left at each node, and `p` are the momenta between them.
+    """
+
+    def __init__(self, learner: Learner, x: np.ndarray, left: np.ndarray, p: np.ndarray) -> None:
+        self.learner, self.x, self.left, self.p = learner, x, left, p
+        self.converged, self.action, *gradient = descend(learner, x, left[:-1] - left[1:], p, _MOST_STEPS)
+        self.result = np.array([self.action, *gradient])
+
+    def halved(self) -> "_Path":
+        return _Path(self.learner, _with_midpoints(self.x), _with_midpoints(self.left), self.p.repeat(2, axis=0))
+
+    def respaced(self, shortest: float) -> "_Path":
+        """With half as many nodes again, spaced evenly in a mixture of length and the logarithm of time."""
+        segments, clock = 3 * len(self.p) // 2, np.log1p(self.left / shortest)
+        lengths = np.hypot(*(self.x[1:] - self.x[:-1]).T)
+        measure = np.concatenate([[0], lengths.cumsum()]) / lengths.sum() + 1 - clock / clock[0]
+        marks = np.arange(segments + 1) * (2 / segments)
+        left = shortest * np.expm1(np.interp(marks, measure, clock))
+        left[0], left[-1] = self.left[0], 0
+        x = np.stack([np.interp(-left, -self.left, column) for column in self.x.T], axis=1)
+        return _Path(self.learner, x, left, self.p[np.searchsorted(measure, marks[1:] - 1 / segments) - 1])
+
+
+def _with_midpoints(values: np.ndarray) -> np.ndarray:
+    finer = np.empty((2 * len(values) - 1, *values.shape[1:]))
+    finer[::2], finer[1::2] = values, (values[1:] + values[:-1]) / 2
+    return finer
+
+
+def potential(learner: Learner, steady: np.ndarray, end: np.ndarray) -> Potential:
+    """Φ at `end`, for the stable fixed point `steady`. Both are points (v, r)."""
+    if (end == steady).all():
+        return Potential(SOLVED, 0.0, np.zeros(2))
+    (slow, fast), (_, fast_at_end) = rates(learner, steady), rates(learner, end)
+    if not (slow > 0 and math.isfinite(fast + fast_at_end)):
+        return Potential(UNCONVERGED)
+    slow, fast = min(slow, learner.k), max(fast, fast_at_end, learner.k)
+    shortest = 0.3 / fast
+
+    refined: dict[float, Potential] = {}  # by the action on the coarse grid
+    found = []
+    for count, path in enumerate(_starts(learner, steady, end, slow, fast, shortest), 1):
+        if math.isfinite(path.action):
+            twin = next((one for one in refined if math.isclose(one, path.action, rel_tol=1e-7)), path.action)
+            if twin not in refined:
+                refined[twin] = _refine(path, shortest)
+            if refined[twin].status == SOLVED:
+                found.append(refined[twin])
+        if count >= _FEWEST_STARTS and found:
+            least = min(found, key=lambda one: one.value)
+            if sum(one.value <= least.value * (1 + TOLERANCE) for one in found) >= 2:
+                return least
+    return Potential(PATHS_DISAGREE if len(found) > 1 else UNCONVERGED)
+
+
+def _starts(
+    learner: Learner, steady: np.ndarray, end: np.ndarray, slow: float, fast: float, shortest: float
+) -> Iterator[_Path]:
+    """Descents on one grid of times, from curves that bend to either side.
+
+    Kicks can hardly shrink V or R. So where these fall far, no start outruns their free decay, which is
+    dear, and the grid is finer for as long as the fall lasts.
+    """
+    k, way = learner.k, end - steady
+    falls = np.maximum([-way[0], abs(steady[1]) - abs(end[1])], 0)
+    fastest = 1 / (1 / (2 * fast) + np.minimum(falls, 1) / np.array([2 * k, k]))
+    slowest = np.minimum(slow / 2, fastest / 3)
+
+    clock = np.linspace(0, math.log1p((_RELAXATION_TIMES / slow + 3 * falls.max() / k) / shortest), 100)
+    fallen = -falls[1] * np.expm1(-k * shortest * np.expm1(clock) / (1 + falls[1]))
+    nodes = _SEGMENTS_PER_E_FOLD * clock + _SEGMENTS_PER_FALL * fallen
+    left = shortest * np.expm1(np.interp(np.linspace(nodes[-1], 0, 1 + math.ceil(nodes[-1])), nodes, clock))
+
+    for speeds in _STARTS:
+        # Each variable leaves the steady state exponentially, and then keeps an even pace.
+        rate = slowest * (fastest / slowest) ** np.array(speeds)
+        x = steady + np.sign(way) * np.log1p(np.expm1(abs(way)) * np.exp(-left[:, None] * rate))
+        x[0], x[-1] = steady, end
+        yield _Path(learner, x, left, np.zeros((len(left) - 1, 2)))
+
+
+def _refine(path: _Path, shortest: float) -> Potential:
+    """The midpoint rule errs by even powers of the step. Take out the first two, as Romberg does."""
+    for _ in range(_MOST_RESPACINGS):
+        before, path = path, path.respaced(shortest)
+        if not math.isfinite(path.action):
+            return Potential(UNCONVERGED)
+        if path.converged and math.isclose(path.action, before.action, rel_tol=0.02):
+            break
+    previous = np.full(3, math.nan)
+    for _ in range(_MOST_HALVINGS):
+        finer = path.halved()
+        if not (math.isfinite(finer.action) and (path.converged or finer.converged)):
+            break
+        extrapolated = finer.result + (finer.result - path.result) / 3  # NaN unless both have converged
+        change = extrapolated - previous
+        settled = math.isclose(path.action, finer.action, rel_tol=200 * TOLERANCE)
+        if settled and np.isfinite(change).all() and abs(change[0]) < TOLERANCE * extrapolated[0]:
+            best = extrapolated + change / 15
+            return Potential(SOLVED, best[0], best[1:])
+        path, previous = finer, extrapolated
+    return Potential(UNCONVERGED)
