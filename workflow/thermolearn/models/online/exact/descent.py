@@ -19,13 +19,17 @@ _LONGEST_MOVE = 1.0  # of a node in one step, in v or r
 
 
 @jit
-def _action(learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray, floor: float, limit: float) -> float:
+def _action(
+    learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray, floor: float, limit: float
+) -> float:
     """Σ L·dt, or infinity once it passes `limit`. `p` holds guesses of the momenta, and receives them."""
     action = 0.0
     for i in range(dt.size):
         v, r = (x[i, 0] + x[i + 1, 0]) / 2, (x[i, 1] + x[i + 1, 1]) / 2
         v_dot, r_dot = (x[i + 1, 0] - x[i, 0]) / dt[i], (x[i + 1, 1] - x[i, 1]) / dt[i]
-        L, p[i, 0], p[i, 1] = lagrangian(learner, v, r, v_dot, r_dot, p[i, 0], p[i, 1], floor / dt[i], (limit - action) / dt[i])
+        L, p[i, 0], p[i, 1] = lagrangian(
+            learner, v, r, v_dot, r_dot, p[i, 0], p[i, 1], floor / dt[i], (limit - action) / dt[i]
+        )
         action += L * dt[i]
         if not action < limit:
             return math.inf
@@ -50,7 +54,10 @@ def _derivatives(
             gradient[2 * i + m] += sign * p[i, axis] - dt[i] * H[0, axis] / 2
             miss[m, 0], miss[m, 1] = -H[3, axis] / 2, -H[4, axis] / 2
             miss[m, axis] += sign / dt[i]
-            dp_v, dp_r = H[5, 0] * miss[m, 0] + H[5, 1] * miss[m, 1], H[6, 0] * miss[m, 0] + H[6, 1] * miss[m, 1]
+            dp_v, dp_r = (
+                H[5, 0] * miss[m, 0] + H[5, 1] * miss[m, 1],
+                H[6, 0] * miss[m, 0] + H[6, 1] * miss[m, 1],
+            )
             for n in range(m + 1):
                 positive[2 * i + m, m - n] += dt[i] * (dp_v * miss[n, 0] + dp_r * miss[n, 1])
                 curvature[2 * i + m, m - n] += dt[i] * H[1 + axis, n % 2] / 4
@@ -58,7 +65,9 @@ def _derivatives(
 
 
 @jit
-def _solve(gradient: np.ndarray, positive: np.ndarray, curvature: np.ndarray, share: float, step: np.ndarray) -> float:
+def _solve(
+    gradient: np.ndarray, positive: np.ndarray, curvature: np.ndarray, share: float, step: np.ndarray
+) -> float:
     """Cholesky's solution of (positive − share·curvature)·step = −gradient, for the inner nodes.
 
     Returns −gradient·step, or NaN if the matrix is not positive definite.
@@ -127,8 +136,10 @@ def descend(
                 new_x[m // 2, m % 2] = x[m // 2, m % 2] + length * step[m]
             for m in range(2 * last):
                 new_p[m // 2, m % 2] = p[m // 2, m % 2]
-            new_action = _action(learner, new_x, dt, new_p, floor, action - 0.05 * length * gain)
-            if new_action < action:
+            # The last steps gain less than the action's rounding can show.
+            needed = -1e-5 * action if share == 1 and gain < 1e-6 * action else 0.05 * length * gain
+            new_action = _action(learner, new_x, dt, new_p, floor, action - needed)
+            if new_action < math.inf:
                 break
             length /= 2.5
         else:

@@ -9,6 +9,7 @@ The solver's x is v = ln(kV) and r = arsinh(R√k), which vanish in equilibrium.
 along a straight line in them, and that is close to the cheapest path when learning is strong.
 """
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -52,7 +53,15 @@ def hamiltonian(learner: Learner, v: float, r: float, p_v: float, p_r: float) ->
 
 @jit
 def lagrangian(
-    learner: Learner, v: float, r: float, v_dot: float, r_dot: float, p_v: float, p_r: float, floor: float, ceiling: float
+    learner: Learner,
+    v: float,
+    r: float,
+    v_dot: float,
+    r_dot: float,
+    p_v: float,
+    p_r: float,
+    floor: float,
+    ceiling: float,
 ) -> tuple[float, float, float]:
     """L and the p that attains it, by damped Newton steps from the given p. L is infinite if they fail.
 
@@ -78,7 +87,10 @@ def lagrangian(
             break
         p_v, p_r, value = new_v, new_r, new_value
         determinant = h.vv * h.rr - h.vr * h.vr
-        d_v, d_r = (h.rr * miss_v - h.vr * miss_r) / determinant, (h.vv * miss_r - h.vr * miss_v) / determinant
+        d_v, d_r = (
+            (h.rr * miss_v - h.vr * miss_r) / determinant,
+            (h.vv * miss_r - h.vr * miss_v) / determinant,
+        )
         gain, length = miss_v * d_v + miss_r * d_r, 1.0 if length == 0 else min(1.0, 3 * length)
         if abs(gain) <= 1e-8 * value + floor:
             return value + gain / 2, p_v + d_v, p_r + d_r
@@ -91,7 +103,10 @@ def expand(learner: Learner, v: float, r: float, p_v: float, p_r: float, out: np
     here = hamiltonian(learner, v, r, p_v, p_r)
     for j in range(2):
         dv, dr = _STEP * (1 - j), _STEP * j
-        up, down = hamiltonian(learner, v + dv, r + dr, p_v, p_r), hamiltonian(learner, v - dv, r - dr, p_v, p_r)
+        up, down = (
+            hamiltonian(learner, v + dv, r + dr, p_v, p_r),
+            hamiltonian(learner, v - dv, r - dr, p_v, p_r),
+        )
         out[0, j] = (up.H - down.H) / (2 * _STEP)
         out[1 + j, j] = (up.H - 2 * here.H + down.H) / (_STEP * _STEP)
         out[3, j], out[4, j] = (up.v_dot - down.v_dot) / (2 * _STEP), (up.r_dot - down.r_dot) / (2 * _STEP)
@@ -103,16 +118,22 @@ def expand(learner: Learner, v: float, r: float, p_v: float, p_r: float, out: np
     out[5, 1] = out[6, 0] = -here.vr / determinant
 
 
-def velocity(learner: Learner, x: np.ndarray) -> np.ndarray:
-    """Eq. (45), for x = (v, r)."""
-    motion = hamiltonian(learner, x[0], x[1], 0.0, 0.0)
-    return np.array([motion.v_dot, motion.r_dot])
+class Linear(NamedTuple):
+    """The motion near a point x = (v, r): eq. (45), its Jacobian, and the covariance of its noise."""
 
+    velocity: np.ndarray
+    jacobian: np.ndarray
+    noise: np.ndarray
 
-def rates(learner: Learner, x: np.ndarray) -> tuple[float, float]:
-    """The slowest rate of relaxation at x, which is negative if x repels, and the fastest rate of any kind."""
-    derivatives = np.zeros((7, 2))
-    expand(learner, x[0], x[1], 0.0, 0.0, derivatives)
-    (a, b), (c, d) = derivatives[3:5].tolist()
-    mean, split = -(a + d) / 2, complex((a - d) ** 2 / 4 + b * c) ** 0.5
-    return (mean - split).real, max(abs(mean + split), abs(mean - split))
+    @classmethod
+    def at(cls, learner: Learner, x: np.ndarray) -> "Linear":
+        h, derivatives = hamiltonian(learner, x[0], x[1], 0.0, 0.0), np.zeros((7, 2))
+        expand(learner, x[0], x[1], 0.0, 0.0, derivatives)
+        return cls(np.array([h.v_dot, h.r_dot]), derivatives[3:5], np.array([[h.vv, h.vr], [h.vr, h.rr]]))
+
+    @property
+    def rates(self) -> tuple[float, float]:
+        """The slowest rate of relaxation, which is negative if x repels, and the fastest rate of any kind."""
+        (a, b), (c, d) = self.jacobian.tolist()
+        mean, split = -(a + d) / 2, cmath.sqrt((a - d) * (a - d) / 4 + b * c)
+        return (mean - split).real, max(abs(mean + split), abs(mean - split))

@@ -14,15 +14,20 @@ elementary. That over w is too for Hebbian and AdaTron learning, and is a quadra
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 
 from thermolearn.core.jit import jit
-from thermolearn.learning.compiled import modulation
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.compiled import compiled, modulation
+from thermolearn.models.online.parameters import Setup
+from thermolearn.models.online.theory.knots import FINE_STOPS, coarse_stops, find_knots
 
 FORMULA, HEBBIAN, PERCEPTRON, ADATRON = range(4)
+_NAMED = {"hebbian": HEBBIAN, "perceptron": PERCEPTRON, "adatron": ADATRON}
 
 _ROOT_2PI = math.sqrt(2 * math.pi)
 _NODES, _WEIGHTS = legendre.leggauss(16)
@@ -37,6 +42,7 @@ class Learner(NamedTuple):
     """One algorithm, teacher and constant rate, for compiled code.
 
     `address` and `constants` are a formula's F, and `breaks` the rising z at which it is not smooth.
+    They are empty if F reads Q, and are then found anew for each Q.
     """
 
     method: int
@@ -48,6 +54,21 @@ class Learner(NamedTuple):
     k: float
     nu: float
     temperature: float
+
+
+@lru_cache(maxsize=256)
+def _method(algorithm: Algorithm) -> tuple[int, int, np.ndarray, np.ndarray]:
+    if algorithm.builtin in _NAMED:
+        return _NAMED[algorithm.builtin], 0, np.zeros(0), np.zeros(0)
+    address, constants = compiled(algorithm)
+    breaks = np.zeros(0) if algorithm.reads_Q else find_knots(address, constants, 1.0, FINE_STOPS)
+    return FORMULA, address, constants, breaks
+
+
+def learner_of(setup: Setup, nu: float) -> Learner:
+    """The setup while its rate is `nu`."""
+    numbers = setup.teacher.flip, setup.teacher.field_noise, setup.k, nu, 1.0
+    return Learner(*_method(setup.algorithm), *map(float, numbers))
 
 
 class Cumulants(NamedTuple):
@@ -163,15 +184,20 @@ def _quadrature(
     is_formula, width, strength = learner.method == FORMULA, math.sqrt(V) / sine, learner.nu / math.sqrt(V)
     along, across = 2 * a * sine + b * rho, b * sine - 2 * a * rho
     breaks, flip, noise = learner.breaks, learner.flip, learner.field_noise
-    finest = width if is_formula else abs(along * strength) / 4
-    first = 4 / max(1.0, 1 / math.sqrt(sine * sine + noise * noise), finest)
+    if is_formula and breaks.size == 0:
+        breaks = find_knots(
+            learner.address, learner.constants, width * width, coarse_stops(width * width, _REACH)
+        )
 
     # Both rows hold the moments 1, X, Y, X², XY and Y² of the two kicks; the panel's also its two tails.
     sums = np.zeros((2, 8))
     total, panel, top = 0, 1, -1e300 if is_formula else 0.0
     sums[total, 0] = 0.0 if is_formula else right
     for half in range(2 if is_formula else 1):
-        side, start, step, finished = 2.0 * half - 1, 0.0, first, False
+        side, start, finished, f = 2.0 * half - 1, 0.0, False, strength
+        if is_formula:
+            f *= modulation(learner.address, learner.constants, 1e-9 * side * width, width * width)
+        step = 4 / max(1.0, 1 / math.sqrt(sine * sine + noise * noise), abs(along * f) / 4)
         for _ in range(_MOST_PANELS):
             end = start + step
             for i in range(breaks.size):
@@ -236,7 +262,7 @@ def cumulants(learner: Learner, V: float, rho: float, sine: float, a: float, b: 
         else:
             K = _quadrature(learner, V, rho, sine, a, b, right)
     curvature = K.aa * a * a + 2 * K.ab * a * b + K.bb * b * b
-    if abs(K.K) < 1e-3 and curvature < 1e-9:
+    if abs(K.K) < 1e-3 and curvature < 1e-10:
         # K(0, 0) = 0, and a Taylor step back to there keeps the digits that the logarithm loses.
         return Cumulants(K.a * a + K.b * b - curvature / 2, K.a, K.b, K.aa, K.ab, K.bb)
     return K

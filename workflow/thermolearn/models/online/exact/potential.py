@@ -9,14 +9,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve_continuous_lyapunov
 
 from thermolearn.models.online.exact.descent import descend
-from thermolearn.models.online.exact.hamiltonian import rates
+from thermolearn.models.online.exact.hamiltonian import Linear
 from thermolearn.models.online.exact.kicks import Learner
 
 SOLVED, UNCONVERGED, PATHS_DISAGREE = "solved", "unconverged", "paths_disagree"
 
-TOLERANCE = 5e-6  # relative, between two extrapolations; the value is a further one, and as a rule much closer
+TOLERANCE = (
+    5e-6  # relative, between two extrapolations; the value is a further one, and as a rule much closer
+)
+_DECAY_TOLERANCE = 5e-5
+_LINEAR_RANGE = (
+    3e-4  # within this share of the way to equilibrium Φ is quadratic, and the action mostly rounding
+)
 _RELAXATION_TIMES = 30
 _SEGMENTS_PER_E_FOLD = 2.2
 _SEGMENTS_PER_FALL = 4  # further ones, for each unit by which r falls
@@ -29,11 +36,17 @@ _FEWEST_STARTS = 3
 
 
 class Potential(NamedTuple):
-    """Φ and its gradient by (v, r). Both are NaN unless the status is `SOLVED`."""
+    """Φ, and the rate at which it decays along eq. (45). Both are NaN unless the status is `SOLVED`."""
 
     status: str
     value: float = math.nan
-    gradient: np.ndarray = np.full(2, math.nan)
+    decay: float = math.nan
+
+
+class _Goal(NamedTuple):
+    shortest: float  # the scale of the steps of time near the end
+    floor: float  # errors in Φ below this do not matter
+    velocity: np.ndarray | None  # at the end, if the rate of decay is wanted
 
 
 class _Path:
@@ -48,7 +61,9 @@ class _Path:
         self.result = np.array([self.action, *gradient])
 
     def halved(self) -> "_Path":
-        return _Path(self.learner, _with_midpoints(self.x), _with_midpoints(self.left), self.p.repeat(2, axis=0))
+        return _Path(
+            self.learner, _with_midpoints(self.x), _with_midpoints(self.left), self.p.repeat(2, axis=0)
+        )
 
     def respaced(self, shortest: float) -> "_Path":
         """With half as many nodes again, spaced evenly in a mixture of length and the logarithm of time."""
@@ -68,28 +83,34 @@ def _with_midpoints(values: np.ndarray) -> np.ndarray:
     return finer
 
 
-def potential(learner: Learner, steady: np.ndarray, end: np.ndarray) -> Potential:
-    """Φ at `end`, for the stable fixed point `steady`. Both are points (v, r)."""
-    if (end == steady).all():
-        return Potential(SOLVED, 0.0, np.zeros(2))
-    (slow, fast), (_, fast_at_end) = rates(learner, steady), rates(learner, end)
+def potential(learner: Learner, steady: np.ndarray, end: np.ndarray, with_decay: bool = False) -> Potential:
+    """Φ at `end`, for the stable fixed point `steady`. Both are points (v, r).
+
+    The rate of decay takes longer to converge, and is NaN unless it is asked for.
+    """
+    at_steady, at_end = Linear.at(learner, steady), Linear.at(learner, end)
+    (slow, fast), (_, fast_at_end) = at_steady.rates, at_end.rates
     if not (slow > 0 and math.isfinite(fast + fast_at_end)):
         return Potential(UNCONVERGED)
+    way, size = end - steady, min(1.0, math.hypot(*steady))
+    if math.hypot(*way) <= _LINEAR_RANGE * size:
+        p = np.linalg.solve(solve_continuous_lyapunov(at_steady.jacobian, -at_steady.noise), way)
+        return Potential(SOLVED, p @ way / 2, p @ at_steady.noise @ p / 2)
     slow, fast = min(slow, learner.k), max(fast, fast_at_end, learner.k)
-    shortest = 0.3 / fast
+    goal = _Goal(0.3 / fast, 1e-10 * size**2, at_end.velocity if with_decay else None)
 
     refined: dict[float, Potential] = {}  # by the action on the coarse grid
     found = []
-    for count, path in enumerate(_starts(learner, steady, end, slow, fast, shortest), 1):
+    for count, path in enumerate(_starts(learner, steady, end, slow, fast, goal.shortest), 1):
         if math.isfinite(path.action):
             twin = next((one for one in refined if math.isclose(one, path.action, rel_tol=1e-7)), path.action)
             if twin not in refined:
-                refined[twin] = _refine(path, shortest)
+                refined[twin] = _refine(path, goal)
             if refined[twin].status == SOLVED:
                 found.append(refined[twin])
         if count >= _FEWEST_STARTS and found:
             least = min(found, key=lambda one: one.value)
-            if sum(one.value <= least.value * (1 + TOLERANCE) for one in found) >= 2:
+            if sum(one.value <= least.value * (1 + TOLERANCE) + goal.floor for one in found) >= 2:
                 return least
     return Potential(PATHS_DISAGREE if len(found) > 1 else UNCONVERGED)
 
@@ -120,10 +141,10 @@ def _starts(
         yield _Path(learner, x, left, np.zeros((len(left) - 1, 2)))
 
 
-def _refine(path: _Path, shortest: float) -> Potential:
+def _refine(path: _Path, goal: _Goal) -> Potential:
     """The midpoint rule errs by even powers of the step. Take out the first two, as Romberg does."""
     for _ in range(_MOST_RESPACINGS):
-        before, path = path, path.respaced(shortest)
+        before, path = path, path.respaced(goal.shortest)
         if not math.isfinite(path.action):
             return Potential(UNCONVERGED)
         if path.converged and math.isclose(path.action, before.action, rel_tol=0.02):
@@ -133,11 +154,20 @@ def _refine(path: _Path, shortest: float) -> Potential:
         finer = path.halved()
         if not (math.isfinite(finer.action) and (path.converged or finer.converged)):
             break
-        extrapolated = finer.result + (finer.result - path.result) / 3  # NaN unless both have converged
+        extrapolated = finer.result + (finer.result - path.result) / 3  # with NaN unless both have converged
         change = extrapolated - previous
-        settled = math.isclose(path.action, finer.action, rel_tol=200 * TOLERANCE)
-        if settled and np.isfinite(change).all() and abs(change[0]) < TOLERANCE * extrapolated[0]:
-            best = extrapolated + change / 15
-            return Potential(SOLVED, best[0], best[1:])
+        best = extrapolated + change / 15
+        allowed = TOLERANCE * best[0] + goal.floor
+        # Two extrapolations can agree by chance, so the steps must also be short enough to matter little.
+        if (
+            np.isfinite(best).all()
+            and abs(change[0]) < allowed
+            and abs(finer.action - path.action) < 200 * allowed
+        ):
+            if goal.velocity is None:
+                return Potential(SOLVED, best[0])
+            decay = -best[1:] @ goal.velocity
+            if abs(change[1:] @ goal.velocity) < _DECAY_TOLERANCE * decay + goal.floor * path.learner.k:
+                return Potential(SOLVED, best[0], decay)
         path, previous = finer, extrapolated
     return Potential(UNCONVERGED)

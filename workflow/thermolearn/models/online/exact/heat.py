@@ -1,0 +1,114 @@
+"""The exact-heat stage: each cell's excess heat and efficiency, in the end or over time."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.core.signature import Numbers
+from thermolearn.core.sweep import Variable, sweep
+from thermolearn.learning.gaussian import mutual_information
+from thermolearn.learning.information import information_of_signal
+from thermolearn.learning.parameters import T
+from thermolearn.learning.schedule import QUENCH, Rows, TableLike, check_table
+from thermolearn.models.online.exact.course import Course, Unsolved, points, signal
+from thermolearn.models.online.exact.kicks import learner_of
+from thermolearn.models.online.exact.potential import SOLVED, potential
+from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.theory.fixed_points import fixed_points
+from thermolearn.models.online.theory.heat import excess_heat, time_courses
+from thermolearn.models.online.theory.outputs import ratio
+
+VARIABLES = {
+    "excess_heat_exact": Variable("excess heat per weight, without the Gaussian closure", "kT"),
+    "efficiency_exact": Variable("efficiency with the exact excess heat"),
+    "exact_status": Variable("solved, or why the exact excess heat is missing"),
+}
+
+# What the method covers. Any other parameter or setting, also a future one, must be at its default.
+COVERED = ("algorithm", "k", "nu", "ramp", "anneal", "anneal_time", "flip", "field_noise")
+
+_EQUILIBRIUM = np.zeros(2)
+
+
+def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) -> xr.Dataset:
+    """At the times `t`, or in the long run."""
+    rows = check_table(table)
+    axes = {parameter: given.get(parameter.name, parameter.default) for parameter in PARAMETERS}
+    settings = {name: value for name, value in given.items() if name not in {p.name for p in axes}}
+
+    def over_time(t: np.ndarray, **values: Any) -> dict[str, Any]:
+        try:
+            _check_covered(values | settings)
+            if values["nu"] == 0:
+                return _limit(time_courses(t, rows or None, **values))
+            return _outputs(*Course(values, rows).at(t))
+        except Unsolved as unsolved:
+            return _missing(unsolved.args[0], t.shape)
+
+    if t is not None:
+        return sweep(over_time, axes, VARIABLES, along=(T, t))
+
+    theory = fixed_points(rows or None, **given)
+    ends = zip(theory.status.values.flat, points(theory).reshape(-1, 2), strict=True)
+
+    def in_the_end(**values: Any) -> dict[str, Any]:
+        status, steady = next(ends)  # cells come in the order of the grid
+        try:
+            _check_covered(values | settings)
+            return _in_the_end(values, rows, status, steady)
+        except Unsolved as unsolved:
+            return _missing(unsolved.args[0], ())
+
+    return sweep(in_the_end, axes, VARIABLES)
+
+
+def _check_covered(values: Mapping[str, Any]) -> None:
+    defaults = {parameter.name: parameter.default for parameter in PARAMETERS}
+    for name, value in values.items():
+        if name not in COVERED and not np.array_equal(value, defaults.get(name)):
+            raise Unsolved(f"not_built: {name}")
+    if values["k"] == 0:
+        raise Unsolved("not_built: k = 0")
+
+
+def _in_the_end(values: Mapping[str, Any], rows: Rows, status: str, steady: np.ndarray) -> dict[str, Any]:
+    setup = Setup.of(values, rows)
+    if status != "steady":
+        raise Unsolved(status)
+    if setup.nu == 0:
+        return _limit(excess_heat(fixed_points(rows or None, **values), rows or None, **values))
+    if setup.schedule == QUENCH:
+        found = potential(learner_of(setup, setup.nu), steady, _EQUILIBRIUM)
+        return _outputs(steady, found.value, found.status)
+    return _outputs(*(column[0] for column in Course(values, rows).at(np.array([math.inf]))))
+
+
+def _outputs(x: np.ndarray, production: Any, status: Any) -> dict[str, Any]:
+    """The cost is Σ = ΔS + Q_ex = I_G + production, and ΔS = I_G + v/2."""
+    u = signal(x)
+    return {
+        "excess_heat_exact": production - x[..., 0] / 2,
+        "efficiency_exact": ratio(information_of_signal(u), mutual_information(u) + production),
+        "exact_status": status,
+    }
+
+
+def _limit(theory: xr.Dataset) -> dict[str, Any]:
+    """At ν = 0 the efficiency is a limit, and in that limit the steady state is Gaussian."""
+    return {
+        "excess_heat_exact": theory.excess_heat.values,
+        "efficiency_exact": theory.efficiency.values,
+        "exact_status": np.where(theory.status.values == "steady", SOLVED, theory.status.values).tolist(),
+    }
+
+
+def _missing(status: str, shape: tuple[int, ...]) -> dict[str, Any]:
+    nothing = np.full(shape, math.nan)
+    return {
+        "excess_heat_exact": nothing,
+        "efficiency_exact": nothing,
+        "exact_status": np.full(shape, status).tolist(),
+    }
