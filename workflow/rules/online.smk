@@ -2,7 +2,8 @@
 #
 #     simulation ───────────────────┐
 #     steady_state ── excess_heat ──┼── gather_<study> ── figures_<study> ── claims_and_report
-#     time_course ──────────────────┘     (tables.smk)      (figures.smk)       (report.smk)
+#     time_course ──────────────────┤     (tables.smk)      (figures.smk)       (report.smk)
+#     exact_heat ───────────────────┘
 #
 # A cell is one algorithm, k, ν̃ and so on. A job reads a list of cells, and writes their results as a
 # shard (netCDF) with a receipt (its checksum). The functions are named in models/online/stages.py.
@@ -90,5 +91,26 @@ rule time_course:
         **job.needs("time_course"),
     params:
         compute=job.command("time_course"),
+    shell:
+        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+
+
+rule exact_heat:
+    """Find the excess heat (105) of the true steady state as a least action, in the end or over time."""
+    input:
+        cells=store.cells,
+    output:
+        shard=store.shard("exact_heat"),
+        receipt=store.receipt("exact_heat"),
+    log:
+        store.log("exact_heat"),
+    group:
+        job.group("exact_heat")
+    conda:
+        CONDA_FILE
+    resources:
+        **job.needs("exact_heat"),
+    params:
+        compute=job.command("exact_heat"),
     shell:
         "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"

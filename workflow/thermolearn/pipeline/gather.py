@@ -29,6 +29,8 @@ def run(content: Mapping[str, Any], folder: Path, shards: Sequence[Path]) -> dic
             dataset = gather(table, [path for path in shards if path.parent.name == table["stage"]])
             for function in table["finish"]:
                 dataset = load(function)(dataset).assign_attrs(dataset.attrs)
+            for joined in (tables[name] for name in table["joins"]):
+                dataset = dataset.assign({name: joined.variables[name] for name in joined.data_vars})
         else:
             sources = [tables[name] for name in table["tables"]]
             dataset = load(table["function"])(*sources, **table["options"])

@@ -75,6 +75,7 @@ def _table(table: Table | Derived) -> dict[str, Any]:
         "fingerprint": table.stage.fingerprint,
         "settings": table.settings,
         "finish": table.finish,
+        "joins": table.joins,
         "code": code_of(*table.finish),
         "axes": [
             {

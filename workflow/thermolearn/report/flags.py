@@ -25,6 +25,9 @@ def flags(table: xr.Dataset) -> Iterator[Flag]:
     masks = {word: table.status == word for word in sorted(set(table.status.values.flat) - set(PLAIN))}
     if "closure_ok" in table:
         masks["closure fails"] = ~table.closure_ok & table.status.isin(PLAIN)
+    if "exact_status" in table.data_vars:
+        for word in sorted(set(table.exact_status.values.flat) - {"solved"}):
+            masks[f"exact heat: {word}"] = (table.exact_status == word) & table.status.isin(PLAIN)
     for reason, mask in masks.items():
         mask = mask.any("t") if "t" in mask.dims else mask
         if count := int(mask.sum()):

@@ -83,7 +83,7 @@ class Table:
     `axes` maps a parameter's name to a value or to a tuple, which makes a dimension; a parameter left
     out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`,
     or large arrays as `Data`. Each function in `finish` takes the gathered dataset and returns the one
-    to store.
+    to store. `joins` names earlier tables over the same grid, whose variables are then added.
     """
 
     name: str
@@ -91,6 +91,7 @@ class Table:
     axes: Mapping[str, Any]
     settings: Mapping[str, Any] = field(default_factory=dict)
     finish: tuple[str, ...] = ()
+    joins: tuple[str, ...] = ()
 
     @cached_property
     def grid(self) -> dict[Parameter, Axis]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from thermolearn.core.errors import InputError
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm
 from thermolearn.learning.parameters import NU, RUN, K, N
 from thermolearn.learning.schedule import QUENCH, SCHEDULE, Rows, Schedule
@@ -31,3 +32,13 @@ class Setup:
         """From a cell's values by name. `more` holds the fields that a subclass adds."""
         schedule, teacher = Schedule.of(values, table), Teacher.of(values)
         return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **more)
+
+
+EXACT_OUTPUTS = ("excess_heat_exact", "efficiency_exact", "exact_status")
+
+
+def check_room_for_exact_outputs(algorithms: Any) -> None:
+    """A formula's parameter may have the name of one, unless it is a dimension of the same result."""
+    for name in ALGORITHM.axis(algorithms).coords:
+        if name in EXACT_OUTPUTS:
+            raise InputError(f"parameter {name!r} has the name of an output of exact_heat. Rename it.")

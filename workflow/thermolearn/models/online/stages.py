@@ -18,6 +18,12 @@ def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any)
     return 6e-5 * _slowness(algorithm) * (1 + 15 * bool(ramp or anneal) + 8 * len(table or ()))
 
 
+def _exact_seconds(algorithm: str, ramp: float, anneal: float, table: Any, t: Any) -> float:
+    """A least action for each time, and some hundred for each stretch in which the rate changes."""
+    one = {"hebbian": 0.003, "adatron": 0.002, "perceptron": 0.04}.get(algorithm, 0.1)
+    return one * (1 + len(t or ()) + 60 * (bool(ramp or anneal) + len(table or ())))
+
+
 STEADY_STATE = Stage(
     "steady_state",
     "thermolearn.models.online.theory.fixed_points:fixed_points",
@@ -36,6 +42,10 @@ TIME_COURSE = Stage(
     "thermolearn.models.online.theory.heat:time_courses",
     PARAMETERS,
     lambda algorithm, ramp, anneal, table: 2.5 * _integration_seconds(algorithm, ramp, anneal, table),
+)
+# It has no upstream, because it would then inherit shards that are cut for cells a hundred times cheaper.
+EXACT_HEAT = Stage(
+    "exact_heat", "thermolearn.models.online.exact.heat:exact_heat", PARAMETERS, _exact_seconds
 )
 SIMULATION = Stage(
     "simulation",

@@ -1,5 +1,6 @@
 """The studies of online learning: theory with simulation beside it, phase portraits, and drawings."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -12,8 +13,15 @@ from thermolearn.learning.parameters import NU, RUNS, K, N, T
 from thermolearn.learning.teacher import TEACHER
 from thermolearn.models.online import cost
 from thermolearn.models.online.figures.choice import online_figures
-from thermolearn.models.online.parameters import PARAMETERS
-from thermolearn.models.online.stages import BIFURCATION, EXCESS_HEAT, FLOW, SIMULATION, TIME_COURSE
+from thermolearn.models.online.parameters import PARAMETERS, check_room_for_exact_outputs
+from thermolearn.models.online.stages import (
+    BIFURCATION,
+    EXACT_HEAT,
+    EXCESS_HEAT,
+    FLOW,
+    SIMULATION,
+    TIME_COURSE,
+)
 from thermolearn.study.fields import (
     ALL_NAMED,
     Algorithms,
@@ -50,13 +58,16 @@ class Online(Scheduled):
     """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
 
     name_of_kind = "online"
-    stages = (EXCESS_HEAT, TIME_COURSE, SIMULATION)
+    stages = (EXCESS_HEAT, TIME_COURSE, EXACT_HEAT, SIMULATION)
 
     algorithms: Algorithms = ALL_NAMED
     k: Annotated[Any, dimension(K)]
     nu: Annotated[Any, dimension(NU)]
     t: Annotated[Any, dimension(T)] = Field(None, description="The times of `course.nc`.")
     stochastic_readout: bool = Field(False, description="Add the error and efficiency of the read-out (3).")
+    exact_heat: bool = Field(
+        False, description="Add the excess heat and efficiency without the Gaussian closure."
+    )
     simulate: Simulate | None = Field(None, description="Simulate the Langevin equation too. Needs `t`.")
 
     @model_validator(mode="after")
@@ -73,6 +84,18 @@ class Online(Scheduled):
             cost.check_length(max(as_tuple(self.simulate.n)), t, self.simulate.inputs)
         return self
 
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.exact_heat:
+            check_room_for_exact_outputs(self.algorithms)
+        return self
+
+    def _with_exact_heat(self, table: Table) -> list[Table]:
+        if not self.exact_heat:
+            return [table]
+        exact = Table(f"exact_{table.name}", EXACT_HEAT, table.axes, table.settings)
+        return [exact, replace(table, joins=(exact.name,))]
+
     @cached_property
     def tables(self) -> list[Table | Derived]:
         numeric = [parameter for parameter in PARAMETERS if parameter is not ALGORITHM]
@@ -84,9 +107,11 @@ class Online(Scheduled):
         ) * self.stochastic_readout
         tables: list[Table | Derived] = []
         if not self.anneals:
-            tables.append(Table("efficiency", EXCESS_HEAT, axes, shared, finish))
+            tables += self._with_exact_heat(Table("efficiency", EXCESS_HEAT, axes, shared, finish))
         if self.t:
-            tables.append(Table("course", TIME_COURSE, axes, shared | {"t": self.t}, finish))
+            tables += self._with_exact_heat(
+                Table("course", TIME_COURSE, axes, shared | {"t": self.t}, finish)
+            )
         if simulate := self.simulate:
             axes = axes | {"k": simulate.k or self.k, "nu": simulate.nu or self.nu}
             timed, theory = shared | {"t": simulate.t or self.t}, "course"

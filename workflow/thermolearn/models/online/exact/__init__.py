@@ -1,1 +1,1 @@
-"""The excess heat of the true steady state, without the Gaussian closure. docs/exact-heat.md has the method."""
+"""The excess heat of the true steady state, without the Gaussian closure. See docs/exact-heat.md."""

@@ -17,7 +17,7 @@ from thermolearn.learning.gaussian import mutual_information
 from thermolearn.learning.parameters import NU
 from thermolearn.learning.schedule import SCHEDULE, Rows
 from thermolearn.models.online.exact.hamiltonian import Linear
-from thermolearn.models.online.exact.kicks import learner_of
+from thermolearn.models.online.exact.learner import learner_of
 from thermolearn.models.online.exact.potential import SOLVED, UNCONVERGED, potential
 from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.fixed_points import fixed_points
@@ -79,7 +79,7 @@ class Course:
         stops = np.union1d(times, corners)
         x = self.path(stops[np.isfinite(stops)])
         if math.isinf(times[-1]):
-            x = np.vstack([x, self.steady_states(np.array([self.setup.final_rate]))])
+            x = np.vstack([x, self.steady_states(np.array([self.rate(schedule.settles_at)]))])
         production, status = np.zeros(stops.size), np.full(stops.size, SOLVED, object)
         for first, last in itertools.pairwise([*np.searchsorted(stops, corners), stops.size - 1]):
             start, later = stops[first], slice(first + 1, last + 1)

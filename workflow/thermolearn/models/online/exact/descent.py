@@ -1,7 +1,7 @@
 """Newton's descent to the least action, over paths with fixed ends and fixed times between their nodes.
 
-The action is summed by the midpoint rule. For linear motion with Gaussian noise that gives the exact potential
-at any length of step, so the long steps of a slow climb may pass over much faster rates.
+The action is summed by the midpoint rule. For linear motion with Gaussian noise that gives the exact
+potential at any length of step, so the long steps of a slow climb may pass over much faster rates.
 Each node meets only its neighbours, and the Hessian is a band.
 """
 

@@ -99,7 +99,7 @@ def lagrangian(
 
 @jit
 def expand(learner: Learner, v: float, r: float, p_v: float, p_r: float, out: np.ndarray) -> None:
-    """Fill the rows of `out`, of shape (7, 2), with H_x and the matrices H_xx, H_px and the inverse of H_pp."""
+    """Fill the seven rows of `out` with H_x and the matrices H_xx, H_px and the inverse of H_pp."""
     here = hamiltonian(learner, v, r, p_v, p_r)
     for j in range(2):
         dv, dr = _STEP * (1 - j), _STEP * j

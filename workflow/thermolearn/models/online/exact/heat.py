@@ -14,7 +14,7 @@ from thermolearn.learning.information import information_of_signal
 from thermolearn.learning.parameters import T
 from thermolearn.learning.schedule import QUENCH, Rows, TableLike, check_table
 from thermolearn.models.online.exact.course import Course, Unsolved, points, signal
-from thermolearn.models.online.exact.kicks import learner_of
+from thermolearn.models.online.exact.learner import learner_of
 from thermolearn.models.online.exact.potential import SOLVED, potential
 from thermolearn.models.online.parameters import PARAMETERS, Setup
 from thermolearn.models.online.theory.fixed_points import fixed_points

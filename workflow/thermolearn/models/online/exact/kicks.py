@@ -14,20 +14,16 @@ elementary. That over w is too for Hebbian and AdaTron learning, and is a quadra
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 
 from thermolearn.core.jit import jit
-from thermolearn.learning.algorithm import Algorithm
-from thermolearn.learning.compiled import compiled, modulation
-from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.knots import FINE_STOPS, coarse_stops, find_knots
+from thermolearn.learning.compiled import modulation
+from thermolearn.learning.knots import knots_at
 
 FORMULA, HEBBIAN, PERCEPTRON, ADATRON = range(4)
-_NAMED = {"hebbian": HEBBIAN, "perceptron": PERCEPTRON, "adatron": ADATRON}
 
 _ROOT_2PI = math.sqrt(2 * math.pi)
 _NODES, _WEIGHTS = legendre.leggauss(16)
@@ -41,34 +37,19 @@ _MOST_PANELS = 150
 class Learner(NamedTuple):
     """One algorithm, teacher and constant rate, for compiled code.
 
-    `address` and `constants` are a formula's F, and `breaks` the rising z at which it is not smooth.
-    They are empty if F reads Q, and are then found anew for each Q.
+    `address` and `constants` are a formula's F, and `knots` the rising z between which it is smooth.
+    They are None if F reads Q.
     """
 
     method: int
     address: int
     constants: np.ndarray
-    breaks: np.ndarray
+    knots: np.ndarray | None
     flip: float
     field_noise: float
     k: float
     nu: float
     temperature: float
-
-
-@lru_cache(maxsize=256)
-def _method(algorithm: Algorithm) -> tuple[int, int, np.ndarray, np.ndarray]:
-    if algorithm.builtin in _NAMED:
-        return _NAMED[algorithm.builtin], 0, np.zeros(0), np.zeros(0)
-    address, constants = compiled(algorithm)
-    breaks = np.zeros(0) if algorithm.reads_Q else find_knots(address, constants, 1.0, FINE_STOPS)
-    return FORMULA, address, constants, breaks
-
-
-def learner_of(setup: Setup, nu: float) -> Learner:
-    """The setup while its rate is `nu`."""
-    numbers = setup.teacher.flip, setup.teacher.field_noise, setup.k, nu, 1.0
-    return Learner(*_method(setup.algorithm), *map(float, numbers))
 
 
 class Cumulants(NamedTuple):
@@ -86,7 +67,7 @@ class Cumulants(NamedTuple):
 def _tilted(
     tilt: float, offset: float, scale: float, flip: float, noise: float
 ) -> tuple[float, float, float, float]:
-    """A standard normal η, weighted by exp(tilt·η) and by the label, if the teacher's field is offset + scale·η.
+    """A standard normal η, weighted by exp(tilt·η) and by the label of the field offset + scale·η.
 
     Returns its weight as an exponent and a factor, then its mean and its variance.
     """
@@ -173,6 +154,14 @@ def _adatron(
 
 
 @jit
+def _knots(known: np.ndarray | None, address: int, constants: np.ndarray, Q: float) -> np.ndarray:
+    """Numba compiles only the branch that fits the type, so most algorithms are spared the search."""
+    if known is None:
+        return knots_at(address, constants, Q, _REACH)
+    return known
+
+
+@jit
 def _quadrature(
     learner: Learner, V: float, rho: float, sine: float, a: float, b: float, right: float
 ) -> Cumulants:
@@ -183,11 +172,8 @@ def _quadrature(
     """
     is_formula, width, strength = learner.method == FORMULA, math.sqrt(V) / sine, learner.nu / math.sqrt(V)
     along, across = 2 * a * sine + b * rho, b * sine - 2 * a * rho
-    breaks, flip, noise = learner.breaks, learner.flip, learner.field_noise
-    if is_formula and breaks.size == 0:
-        breaks = find_knots(
-            learner.address, learner.constants, width * width, coarse_stops(width * width, _REACH)
-        )
+    flip, noise = learner.flip, learner.field_noise
+    knots = _knots(learner.knots, learner.address, learner.constants, width * width)
 
     # Both rows hold the moments 1, X, Y, X², XY and Y² of the two kicks; the panel's also its two tails.
     sums = np.zeros((2, 8))
@@ -200,9 +186,9 @@ def _quadrature(
         step = 4 / max(1.0, 1 / math.sqrt(sine * sine + noise * noise), abs(along * f) / 4)
         for _ in range(_MOST_PANELS):
             end = start + step
-            for i in range(breaks.size):
-                if start * (1 + 1e-12) < side * breaks[i] / width < end:
-                    end = side * breaks[i] / width
+            for i in range(knots.size):
+                if start * (1 + 1e-12) < side * knots[i] / width < end:
+                    end = side * knots[i] / width
             for i in range(8):
                 sums[panel, i] = 0.0
             density = before = 0.0

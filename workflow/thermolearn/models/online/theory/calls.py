@@ -1,5 +1,8 @@
 """The library's calls for large networks. They compute what the pipeline stores, number for number."""
 
+from collections.abc import Hashable, Mapping
+from typing import Any
+
 import xarray as xr
 
 from thermolearn.core.parameter import flag
@@ -8,7 +11,7 @@ from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
 from thermolearn.learning.parameters import NU, K, T
 from thermolearn.learning.schedule import RAMP, TableLike
 from thermolearn.learning.teacher import TEACHER
-from thermolearn.models.online.parameters import PARAMETERS
+from thermolearn.models.online.parameters import PARAMETERS, check_room_for_exact_outputs
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import excess_heat, time_courses
 from thermolearn.models.online.theory.outputs import described, with_stochastic_readout
@@ -23,12 +26,14 @@ def steady_state(
     *,
     table: TableLike = None,
     stochastic_readout: bool = False,
+    exact_heat: bool = False,
     **teacher: Numbers,
 ) -> xr.Dataset:
     """The long-time state, heat and efficiency (38) of online learning with N → ∞.
 
     The rate is switched on at once or over the time `ramp`, or shaped by a `table` of [time, factor] rows.
-    `stochastic_readout` adds the error and efficiency of the read-out (3). Sequences become dimensions.
+    `stochastic_readout` adds the error and efficiency of the read-out (3), and `exact_heat` the heat and
+    efficiency without the Gaussian closure. Sequences become dimensions.
     Look at `status` and `closure_ok` before using a cell.
 
     >>> steady_state("hebbian", k=1, nu=[0.5, 1]).error.values.round(3)
@@ -36,8 +41,9 @@ def steady_state(
     """
     stochastic = flag("stochastic_readout", stochastic_readout)
     given = rereadable({"algorithm": algorithm, "k": k, "nu": nu, "ramp": ramp, "table": table, **teacher})
+    exact = _exact_outputs(exact_heat, given)
     result = described(excess_heat(fixed_points(**given), **given))
-    return with_stochastic_readout(result) if stochastic else result
+    return (with_stochastic_readout(result) if stochastic else result).assign(exact)
 
 
 @takes(*PARAMETERS, T)
@@ -50,9 +56,23 @@ def time_course(
     *,
     table: TableLike = None,
     stochastic_readout: bool = False,
+    exact_heat: bool = False,
     **others: Numbers,
 ) -> xr.Dataset:
     """Like `steady_state`, at the times `t` after a start in equilibrium, from eqs. (45) and (108)."""
     stochastic = flag("stochastic_readout", stochastic_readout)
-    result = described(time_courses(t, table, algorithm=algorithm, k=k, nu=nu, ramp=ramp, **others))
-    return with_stochastic_readout(result) if stochastic else result
+    given = rereadable(
+        {"algorithm": algorithm, "k": k, "nu": nu, "t": t, "ramp": ramp, "table": table, **others}
+    )
+    exact = _exact_outputs(exact_heat, given)
+    result = described(time_courses(**given))
+    return (with_stochastic_readout(result) if stochastic else result).assign(exact)
+
+
+def _exact_outputs(wanted: bool, given: Mapping[str, Any]) -> dict[Hashable, xr.Variable]:
+    if not flag("exact_heat", wanted):
+        return {}
+    from thermolearn.models.online.exact.heat import exact_heat  # only those who ask wait for its import
+
+    check_room_for_exact_outputs(given["algorithm"])
+    return {name: values.variable for name, values in exact_heat(**given).items()}

@@ -1,0 +1,119 @@
+"""What a user gets: the statuses, cells that stand alone, and a stage that can be switched on."""
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import thermolearn as tl
+from study_runner import build, study_of
+from thermolearn.models.online.exact import heat, potential
+from thermolearn.models.online.parameters import EXACT_OUTPUTS
+from thermolearn.report.flags import flags
+from workflow_runner import Project
+
+formula = tl.Algorithm.from_formula
+STUDY = {"algorithms": ["hebbian", "adatron"], "k": [0.1, 1], "nu": [1, 4], "t": [0, 1], "figures": []}
+
+
+def assert_missing(result, status):
+    assert (result.exact_status == status).all(), result.exact_status.values
+    assert result.excess_heat_exact.isnull().all() and result.efficiency_exact.isnull().all()
+
+
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [
+        ({"algorithm": "adatron", "nu": 9}, "runaway"),
+        ({"algorithm": "adatron", "nu": 1, "table": [[0, 9], [1, 1]]}, "crosses_critical"),
+        ({"algorithm": "hebbian", "nu": 1, "drift": 0.5}, "not_built: drift"),
+        # Its kicks have no exponential moments.
+        ({"algorithm": formula("(z < 0) * z * z"), "nu": 0.2}, "unconverged"),
+    ],
+)
+def test_a_missing_value_says_why(cell, status):
+    assert_missing(tl.steady_state(k=1, exact_heat=True, **cell), status)
+    assert_missing(tl.time_course(k=1, t=[1, 2], exact_heat=True, **cell), status)
+
+
+def test_what_is_not_known_to_be_covered_is_not_built(monkeypatch):
+    assert_missing(
+        heat.exact_heat([1.0], algorithm="hebbian", k=1, nu=1, novelty=[1, 2]), "not_built: novelty"
+    )
+    monkeypatch.setattr(heat, "COVERED", tuple(set(heat.COVERED) - {"flip"}))
+    result = tl.steady_state("hebbian", 1, 1, flip=[0, 0.1], exact_heat=True)
+    assert list(result.exact_status) == ["solved", "not_built: flip"]
+
+
+@pytest.mark.parametrize("limit", ["_MOST_STEPS", "_MOST_HALVINGS"])
+def test_an_unfinished_descent_is_no_value(monkeypatch, limit):
+    monkeypatch.setattr(potential, limit, 1)
+    assert_missing(tl.steady_state("hebbian", 0.1, 4, exact_heat=True), "unconverged")
+
+
+def test_a_least_action_that_one_start_alone_finds_is_no_value(monkeypatch):
+    descend, starts = potential.descend, potential._starts
+    bonus = [0.0]
+
+    def cheaper(*arguments):
+        converged, action, *gradient = descend(*arguments)
+        return converged, action - bonus[0], *gradient
+
+    def only_the_first_is_cheaper(*arguments):
+        bonus[0] = 0.01
+        for path in starts(*arguments):
+            yield path
+            bonus[0] = 0.0
+
+    monkeypatch.setattr(potential, "descend", cheaper)
+    monkeypatch.setattr(potential, "_starts", only_the_first_is_cheaper)
+    result = tl.steady_state("hebbian", 1, 1, exact_heat=True)
+    assert_missing(result, "paths_disagree")
+    assert [flag.reason for flag in flags(result)] == ["exact heat: paths_disagree"]
+
+
+def test_the_papers_variables_stay_and_no_cell_depends_on_another():
+    grid = {"algorithm": ["adatron", "hebbian"], "k": [1, 0.1], "nu": [2, 0.5], "stochastic_readout": True}
+    end, course = (
+        tl.steady_state(**grid, exact_heat=True),
+        tl.time_course(**grid, t=[3, 0, 1], exact_heat=True),
+    )
+    xr.testing.assert_identical(end.drop_vars(EXACT_OUTPUTS), tl.steady_state(**grid))
+    xr.testing.assert_identical(course.drop_vars(EXACT_OUTPUTS), tl.time_course(**grid, t=[3, 0, 1]))
+    cell = {"algorithm": "adatron", "k": 0.1, "nu": 0.5}
+    assert end.sel(cell).efficiency_exact == tl.steady_state(**cell, exact_heat=True).efficiency_exact
+    alone = tl.time_course(**cell, t=1, exact_heat=True).efficiency_exact.item()
+    assert course.sel(cell | {"t": 1}).efficiency_exact.item() == pytest.approx(alone, rel=1e-7)
+    assert (course.sel(t=0).efficiency_exact == 0).all() and (course.sel(t=0).excess_heat_exact == 0).all()
+
+
+def test_a_parameter_may_have_an_outputs_name_unless_both_are_in_one_result():
+    several, one = (
+        formula("z < exact_status", exact_status=[0, 1]),
+        formula("z < exact_status", exact_status=1),
+    )
+    assert tl.steady_state(several, 1, 1).error.dims == ("exact_status",)
+    assert tl.steady_state(one, 1, 1, exact_heat=True).exact_status == "solved"
+    with pytest.raises(tl.InputError, match=r"'exact_status'.*Rename"):
+        tl.steady_state(several, 1, 1, exact_heat=True)
+    algorithms = [{"name": "mine", "formula": "z < exact_status", "parameters": {"exact_status": [0, 1]}}]
+    assert study_of(STUDY | {"algorithms": algorithms}).tables
+    with pytest.raises(ValueError, match=r"'exact_status'.*Rename"):
+        study_of(STUDY | {"algorithms": algorithms, "exact_heat": True})
+
+
+def test_a_study_stores_the_librarys_numbers_and_computes_only_the_cells_it_asks_for(tmp_path):
+    build(study_of(STUDY | {"nu": [1, 2, 3, 4]}), tmp_path, "larger")
+    tables, plan = build(study_of(STUDY | {"exact_heat": True}), tmp_path)
+    assert {stage: new for stage, (_, new) in plan.counts().items() if new} == {"exact_heat": 16}
+    grid = STUDY["algorithms"], STUDY["k"], STUDY["nu"]
+    xr.testing.assert_equal(tables["efficiency"], tl.steady_state(*grid, exact_heat=True))
+    xr.testing.assert_equal(tables["course"], tl.time_course(*grid, STUDY["t"], exact_heat=True))
+    assert np.isfinite(tables["efficiency"].efficiency_exact).sum() == 7
+
+
+@pytest.mark.slow
+def test_switching_it_on_runs_its_rule_alone(tmp_path):
+    project, study = Project(tmp_path), {"k": 1, "nu": [1, 2], "figures": []}
+    project.run({"mine": study})
+    assert project.run({"mine": study | {"exact_heat": True}}) == {"exact_heat": 6}
+    assert (project.table("mine", "efficiency").exact_status == "solved").all()
