@@ -1,4 +1,4 @@
-"""The least action against closed forms, plain quadrature, counted visits and the limits that it must have."""
+"""The least action against closed forms, plain quadrature, counted visits and its limits."""
 
 import math
 

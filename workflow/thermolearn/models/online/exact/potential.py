@@ -142,32 +142,47 @@ def _starts(
 
 
 def _refine(path: _Path, goal: _Goal) -> Potential:
-    """The midpoint rule errs by even powers of the step. Take out the first two, as Romberg does."""
+    """Space the nodes to suit the path, then halve its steps until the limit is plain."""
     for _ in range(_MOST_RESPACINGS):
         before, path = path, path.respaced(goal.shortest)
         if not math.isfinite(path.action):
             return Potential(UNCONVERGED)
         if path.converged and math.isclose(path.action, before.action, rel_tol=0.02):
             break
-    previous = np.full(3, math.nan)
+    results = [path.result]
     for _ in range(_MOST_HALVINGS):
-        finer = path.halved()
-        if not (math.isfinite(finer.action) and (path.converged or finer.converged)):
+        before, path = path, path.halved()
+        if not (math.isfinite(path.action) and (before.converged or path.converged)):
             break
-        extrapolated = finer.result + (finer.result - path.result) / 3  # with NaN unless both have converged
-        change = extrapolated - previous
-        best = extrapolated + change / 15
-        allowed = TOLERANCE * best[0] + goal.floor
+        results = [*results, path.result] if before.converged else [path.result]
+        allowed = TOLERANCE * path.action + goal.floor
         # Two extrapolations can agree by chance, so the steps must also be short enough to matter little.
-        if (
-            np.isfinite(best).all()
-            and abs(change[0]) < allowed
-            and abs(finer.action - path.action) < 200 * allowed
-        ):
+        if not path.converged or abs(path.action - before.action) > 200 * allowed:
+            continue
+        for limit, error in _limits(np.array(results)):
+            if abs(error[0]) >= allowed:
+                continue
             if goal.velocity is None:
-                return Potential(SOLVED, best[0])
-            decay = -best[1:] @ goal.velocity
-            if abs(change[1:] @ goal.velocity) < _DECAY_TOLERANCE * decay + goal.floor * path.learner.k:
-                return Potential(SOLVED, best[0], decay)
-        path, previous = finer, extrapolated
+                return Potential(SOLVED, limit[0])
+            decay = -limit[1:] @ goal.velocity
+            if abs(error[1:] @ goal.velocity) < _DECAY_TOLERANCE * decay + goal.floor * path.learner.k:
+                return Potential(SOLVED, limit[0], decay)
     return Potential(UNCONVERGED)
+
+
+def _limits(results: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Estimates for steps of length 0, each with its last change, from results at ever halved steps.
+
+    On a smooth path the midpoint rule errs by even powers of the step, and Romberg's rule takes out two.
+    AdaTron's path can end in a jump, one giant kick. The error then falls about as the step itself does,
+    and Aitken's rule takes it out at the measured rate.
+    """
+    richardson = results[1:] + (results[1:] - results[:-1]) / 3
+    changes = richardson[1:] - richardson[:-1]
+    if len(changes) >= 3 and changes[-2:, 0].all():
+        shrinks = changes[-3:-1, :1] / changes[-2:, :1]
+        if ((shrinks > 1.5) & (shrinks < 4)).all():
+            earlier, later = richardson[-2:] + changes[-2:] / (shrinks - 1)
+            yield later, later - earlier
+    if len(changes):
+        yield richardson[-1] + changes[-1] / 15, changes[-1]
