@@ -13,7 +13,13 @@ from thermolearn.models.batch.science.dynamics import _line_integral
 from thermolearn.models.online.theory.averages import averages, lesson_of
 
 formula = tl.Algorithm.from_formula
-WINDOWS = ["c - w < z < c + w", "abs(z - c) < w", "(z - c)**2 < w*w", "abs(z - c * Q / q) < w"]
+WINDOWS = [
+    "c - w < z < c + w",
+    "abs(z - c) < w",
+    "(z - c)**2 < w*w",
+    "-w < z - c < w",
+    "abs(z - c * Q / q) < w",
+]
 
 
 def window(text, centre, half_width, Q=1.0):
@@ -41,6 +47,7 @@ def test_averages_of_windows_of_any_width_place_and_scale(text):
     ("text", "centre", "area"),
     [
         ("z*z < Q/1e12", 0, 2e-6),
+        ("erfc(1e6*abs(z - 1))", 1, 2e-6 / math.sqrt(math.pi)),
         ("max(0, 1 - 1e7*abs(z - 2))", 2, 1e-7),
         ("sqrt(max(0, 1 - 1e10*(z + 1)**2))", -1, math.pi / 2 * 1e-5),
         ("exp(-1e12*(z - 1.5*sqrt(Q))**2)", 1.5, math.sqrt(math.pi) * 1e-6),
@@ -52,7 +59,13 @@ def test_averages_of_other_narrow_shapes(text, centre, area):
     assert m == pytest.approx(area * math.exp(-(centre**2) / 2) / math.pi, rel=1e-6, abs=0)
 
 
+@pytest.mark.parametrize("text", ["abs(z - 1.503)**-0.5", "1 / (z - 1.503)**2", "1.5 < z < 1.5 + 3e-13"])
+def test_what_rounding_hides_has_no_averages(text):
+    assert np.isnan(averages(lesson_of(formula(text)), 1.0, 0.0, 1.0)).all()
+
+
 def test_a_pole_between_the_probes_is_flagged():
+    assert tl.single_weight(formula("log(abs(z - 1.503))"), 1).status == "ok"
     pole = formula("1 / (z - 1.503)")
     assert tl.steady_state(pole, 1, 1).status == "unconverged"
     assert tl.single_weight(pole, 1).status == "singular"

@@ -60,9 +60,9 @@ def _address(function: Callable[..., float]) -> int:
 
 
 @cache
-def _expression_address(expression: str) -> int:
+def _formula_address(body: str) -> int:
     scalar = formula.ELEMENTARY | {"erf": math.erf, "erfc": math.erfc, "erfcx": erfcx}
-    return _address(formula.define(expression, scalar))
+    return _address(formula.define(body, scalar))
 
 
 def _function_address(algorithm: Algorithm) -> int:
@@ -103,6 +103,6 @@ def compiled(algorithm: Algorithm) -> tuple[int, np.ndarray]:
         if algorithm.function is not None:
             address = _function_address(algorithm)
         else:
-            address = _expression_address(formula.source(algorithm.tree)[0])
+            address = _formula_address(formula.source(algorithm.tree)[0])
         memo["_compiled"] = address, constants_of(algorithm)
     return memo["_compiled"]

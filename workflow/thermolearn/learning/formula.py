@@ -5,7 +5,6 @@ The user's text is never executed. Only `source`, which knows each allowed node,
 
 import ast
 import copy
-import itertools
 import math
 import re
 import warnings
@@ -125,16 +124,21 @@ def bind(tree: ast.expr, values: Mapping[str, float]) -> ast.expr:
 
 
 def source(tree: ast.expr) -> tuple[str, np.ndarray]:
-    """A bound tree as an expression in z, Q and an array c, and that array.
+    """A bound tree as one line of statements in z, Q and an array c, and that array.
 
     Numbers move into c, so formulas that differ only in them share one compiled function.
     """
     constants: list[float] = []
-    middles = itertools.count()
+    middles: list[str] = []
 
     def constant(value: Any) -> str:
         constants.append(value)
         return f"c[{len(constants) - 1}]"
+
+    def named(expression: str) -> str:
+        """By a statement of its own, since Numba cannot compile every `:=`."""
+        middles.append(f"m{len(middles)} = {expression}")
+        return f"m{len(middles) - 1}"
 
     def write(node: ast.expr) -> str:
         match node:
@@ -154,10 +158,9 @@ def source(tree: ast.expr) -> tuple[str, np.ndarray]:
                 # A middle operand is named, not repeated: nested chains would double in length.
                 text, factors = write(left), []
                 for i, (comparison, right) in enumerate(zip(ops, rest, strict=True), 1):
-                    other, name = write(right), f"m{next(middles)}"
-                    other = other if i == len(ops) else f"({name} := {other})"
+                    other = write(right) if i == len(ops) else named(write(right))
                     factors.append(f"({text} {_COMPARISONS[type(comparison)]} {other})")
-                    text = name
+                    text = other
                 return f"(1.0 * {' * '.join(factors)})"
             case ast.Call(func=ast.Name(id="min" | "max" as name), args=args):
                 return reduce(lambda a, b: f"{name}({a}, {b})", map(write, args))
@@ -165,12 +168,15 @@ def source(tree: ast.expr) -> tuple[str, np.ndarray]:
                 return f"{name}({write(argument)})"
         raise TypeError(f"unchecked node {ast.dump(node)}")
 
-    return write(tree), np.array(constants, float)
+    result = write(tree)
+    return "; ".join([*middles, f"return {result}"]), np.array(constants, float)
 
 
-def define(expression: str, functions: Mapping[str, Any]) -> Callable[..., Any]:
-    """The function (z, Q, c) of an expression that `source` wrote."""
-    return eval(f"lambda z, Q, c: {expression}", {"__builtins__": {}, "__name__": __name__, **functions})
+def define(body: str, functions: Mapping[str, Any]) -> Callable[..., Any]:
+    """The function (z, Q, c) with a body that `source` wrote."""
+    namespace = {"__builtins__": {}, "__name__": __name__, **functions}
+    exec(f"def F(z, Q, c): {body}", namespace)
+    return namespace["F"]
 
 
 def _special(name: str) -> Callable[[Any], Any]:
@@ -191,8 +197,8 @@ _VECTORISED = ELEMENTARY | {name: _special(name) for name in ("erf", "erfc", "er
 
 def vectorised(tree: ast.expr) -> Callable[[Any, Any], np.ndarray]:
     """A bound tree as a NumPy function of z and Q."""
-    expression, constants = source(tree)
-    function = define(expression, _VECTORISED)
+    body, constants = source(tree)
+    function = define(body, _VECTORISED)
 
     def F(z: Any, Q: Any) -> np.ndarray:
         z, Q = np.asarray(z, float), np.asarray(Q, float)

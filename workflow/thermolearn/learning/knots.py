@@ -59,10 +59,13 @@ def _outwards(address: int, constants: np.ndarray, Q: float, stops: np.ndarray, 
         while stops[i] <= reached and i < stops.size - 1:
             i += 1
         stop = min(stops[i], breaks[j])
-        # On the flanks of a narrow feature the rounding of z is noise, so the feature's area sets the scale.
+        # On a narrow feature's flanks the rounding of z is noise. So the scale is the area of the pieces
+        # nearby, or of an edge so thin that the tolerance comes down to the rounding of its place.
         while weighed < breaks.size - 1 and breaks[weighed] < 2 * stop:
             inner, outer = breaks[weighed - 1] if weighed else 0.0, breaks[weighed]
             piece = (outer - inner) * abs(_F(address, constants, side * (inner + outer) / 2, Q))
+            edge = 1e-6 * outer * abs(_F(address, constants, side * outer * (1 - 1e-9), Q))
+            piece = max(piece, edge)
             area, weighed = piece if area < piece < math.inf else area, weighed + 1
         if stop - start <= 2 * _INSET * stop or _fits(
             address, constants, Q, side * start, side * stop, size, area

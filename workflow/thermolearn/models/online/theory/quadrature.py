@@ -13,6 +13,7 @@ from thermolearn.learning.knots import knots_at
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _REACH = 9.0  # standard deviations
 _FARTHEST = 38.0  # where the Gaussian leaves the range of floats
+_SLIVER = 1e-11  # a panel this narrow beside its place is blurred by rounding, or lies on a pole
 _ROOT_2PI = math.sqrt(2 * math.pi)
 
 
@@ -72,7 +73,7 @@ def _within(
     """The integrals over |u| < reach, on panels that follow F and the widths 1 and s of the densities."""
     width, narrow = math.sqrt(Q), s if s < 0.8 else 1.0
     marks = (-1.0, -0.5, -narrow, -narrow / 2, 0.0, narrow / 2, narrow, 0.5, 1.0)
-    boundary = moment = square = 0.0
+    boundary = moment = square = blurred = 0.0
     left, i = -reach, 0
     while left < reach:
         while knots[i] / width <= left and i < knots.size - 1:
@@ -90,8 +91,11 @@ def _within(
                 share = weight * _density(u, r, s, flip) * F
                 moment, square = moment + share * u, square + share * F
                 boundary += weight * math.exp(-((u / s) ** 2) / 2) * F
+                blurred += share * F if right - left < _SLIVER * abs(left) else 0.0
         left = right
-    return boundary, moment, square
+    if blurred <= 1e-4 * square < math.inf:
+        return boundary, moment, square
+    return math.nan, math.nan, math.nan
 
 
 _array, _float = types.float64[::1], types.float64

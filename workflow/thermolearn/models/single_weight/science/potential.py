@@ -114,7 +114,7 @@ def _integrate(algorithm: Algorithm) -> Potential:
         scale = np.median(size[:, left < 4].max(axis=0)) + size
         miss = np.where(kept, np.fmax.reduce(width * np.abs(F @ WEIGHTS - check) / scale, axis=0), 0)
         edges, values = edges[: kept.sum() + 1], values[:, kept]
-        rough = (miss > 1e-12 * np.maximum(right, 1))[kept]
+        rough = ((miss > 1e-12 * np.maximum(right, 1)) & (width > 1e-12 * right))[kept]
         if not rough.any() or edges.size > _MAX_PANELS:
             break
         edges = bisect(edges, rough)
