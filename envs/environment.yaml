@@ -16,5 +16,6 @@ dependencies:
   - pydantic >=2.11
   - pyyaml >=6
   - scipy >=1.15
+  - threadpoolctl >=3.5
   - tqdm >=4.66
   - xarray >=2025.1

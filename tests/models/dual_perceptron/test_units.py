@@ -1,11 +1,13 @@
 """What must not depend on a column's units or a pattern's length, and volumes that do but still sum to 1."""
 
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
 
 from thermolearn import duality
+from thermolearn.models.dual_perceptron.science import analysis
 
 PATTERNS = np.array([[3, -4, -3], [-2, -3, 3], [3, 1, -4], [-4, -2, -1], [1, 0, -2]])
 
@@ -64,3 +66,17 @@ def test_codes_ignore_lengths_at_the_ends_of_the_range_of_floats():
         assert (
             duality.encode(PATTERNS * scale, couplings * scale) == duality.encode(PATTERNS, couplings)
         ).all()
+
+
+def test_a_million_draws_are_not_held_at_once(rng, monkeypatch):
+    def first_draw(rows):
+        raise TimeoutError
+
+    monkeypatch.setattr(analysis, "surprise", first_draw)
+    tracemalloc.start()
+    try:
+        with pytest.raises(TimeoutError):
+            duality.analyse(rng.normal(size=(2000, 50)), draws=10**6, list_domains=False)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,9 +13,8 @@ import xarray as xr
 from tqdm import tqdm
 
 from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import COPY, Axis, Count, Parameter, check_size
-
-THREADS = Count("THERMOLEARN_THREADS", "threads of a library call", low=1, high=4096)
+from thermolearn.core.parameter import COPY, Axis, Parameter, check_size
+from thermolearn.core.threads import serial_blas
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,7 @@ class Variable:
         return {"long_name": self.long_name, "units": self.units}
 
 
-def thread_count() -> int:
-    if THREADS.name in os.environ:
-        return THREADS.check(os.environ[THREADS.name])
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
+@serial_blas()
 def sweep(
     cell: Callable[..., Mapping[str, Any]],
     given: Mapping[Parameter, Any],

@@ -10,7 +10,8 @@ GRAVITY = {"earth": 9.81, "mars": 3.71}
 
 
 def period(planet, length, swings):
-    from thermolearn.core.sweep import Variable, sweep, thread_count
+    from thermolearn.core.sweep import Variable, sweep
+    from thermolearn.core.threads import thread_count
 
     def cell(planet, length, swings):
         return {"duration": swings * 2 * np.pi * np.sqrt(length / GRAVITY[planet]), "where": planet}

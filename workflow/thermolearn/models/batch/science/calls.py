@@ -9,7 +9,8 @@ import xarray as xr
 
 from thermolearn.core.keys import SEED, stream
 from thermolearn.core.signature import Numbers, takes
-from thermolearn.core.sweep import sweep, thread_count
+from thermolearn.core.sweep import sweep
+from thermolearn.core.threads import thread_count
 from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
 from thermolearn.learning.parameters import NU, RUN, RUNS, K, N, T
 from thermolearn.learning.schedule import (

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
 from thermolearn.core.sweep import Variable, sweep
+from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import (
     DECODER,
     DRAWS,
@@ -27,14 +28,13 @@ from thermolearn.models.dual_perceptron.science.geometry import (
     MAX_SIGNS,
     check_labels,
     check_patterns,
-    constraints,
     extent,
     homogeneous,
     in_span,
 )
 from thermolearn.models.dual_perceptron.science.large import extent_in_blocks, hebbian
 from thermolearn.models.dual_perceptron.science.results import LN2, described, estimate, with_errors
-from thermolearn.models.dual_perceptron.science.separation import interior, widest_plane
+from thermolearn.models.dual_perceptron.science.separation import widest_plane
 from thermolearn.models.dual_perceptron.science.volumes import log_volume, surprise
 
 MAX_EXACT_DOMAINS = 3_000
@@ -130,21 +130,20 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
 
 
 def _supervised(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed: int) -> dict[str, Any]:
-    rows = constraints(patterns, labels)
-    separable = rows is not None and (not len(rows) or interior(rows) is not None)
-    signed = patterns * labels[:, None]
-    couplings = np.full((len(DECODER.choices), patterns.shape[1]), math.nan)
-    for i, decoder in enumerate(DECODER.choices):
-        if learnable and separable and decoder == "max_margin":
-            plane = widest_plane(patterns[:, :-1], labels)
-            couplings[i] = math.nan if plane is None else plane
-        elif patterns.any() and (separable or decoder == "hebb"):
-            couplings[i] = decoded(signed[patterns.any(axis=1)], decoder)
     volume = log_volume(patterns, labels)
     affordable = len(patterns) <= MAX_AUDIT_P and -volume.bits * len(patterns) <= MAX_AUDIT_WORK
     if volume.method == "propagation" and affordable:
         sampled = log_volume(patterns, labels, "monte_carlo", seed)
         volume = volume if math.isnan(sampled.bits) else sampled
+    separable = volume.bits != -math.inf
+    signed, live = patterns * labels[:, None], patterns.any(axis=1)
+    couplings = np.full((len(DECODER.choices), patterns.shape[1]), math.nan)
+    for i, decoder in enumerate(DECODER.choices):
+        if learnable and separable and decoder == "max_margin":
+            plane = widest_plane(patterns[:, :-1], labels)
+            couplings[i] = math.nan if plane is None else plane
+        elif live.any() and (separable or decoder == "hebb"):
+            couplings[i] = decoded(signed if live.all() else signed[live], decoder)
     stability = couplings @ signed.T
     if learnable:
         with np.errstate(divide="ignore"):  # J = 0 puts the plane at infinity
@@ -200,6 +199,7 @@ def name_decoders(table: xr.Dataset) -> xr.Dataset:
     return table
 
 
+@serial_blas()
 def analyse(
     patterns: ArrayLike,
     labels: ArrayLike | None = None,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import qr
 
+from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import MAX_P, THRESHOLD
 from thermolearn.models.dual_perceptron.science.geometry import (
     check_enumeration,
@@ -32,6 +33,7 @@ _WEIGHTS = np.concatenate(
 )
 
 
+@serial_blas()
 def domains(patterns: ArrayLike, threshold: str = "zero") -> np.ndarray:
     """The outputs σ that a (p, N) array of patterns allows: one sorted row of ±1 (int8) for each domain.
 

@@ -39,16 +39,20 @@ def counts(n: Any, p: Any, threshold: Any, entries: Any, draws: int, seed: int) 
     """Enumerate the domains of random patterns, beside the formulas."""
 
     def cell(n: int, p: int, threshold: str, entries: str) -> dict[str, float]:
-        patterns = np.random.default_rng(stream(seed, "counts", {N: n, P: p})).standard_normal((draws, p, n))
-        if entries == "binary":
-            patterns = np.sign(patterns)
-        found = [len(domains(xi, threshold)) for xi in patterns]
+        rng = np.random.default_rng(stream(seed, "counts", {N: n, P: p}))
+
+        def draw() -> np.ndarray:
+            patterns = rng.standard_normal((p, n))
+            return np.sign(patterns) if entries == "binary" else patterns
+
+        first = draw()
+        found = [len(domains(draw() if i else first, threshold)) for i in range(draws)]
         count_again = entries == "gaussian" and found[0] <= MAX_RECOUNT
         return {
             **estimate("enumerated", found),
             "enumerated_min": min(found),
             "enumerated_max": max(found),
-            "recounted": recount(patterns[0], threshold) if count_again else math.nan,
+            "recounted": recount(first, threshold) if count_again else math.nan,
             "general_position": float(count_domains(n, p, threshold)),
             "equation_5": float(count_domains(n, p, "fixed")),
         }

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from thermolearn.core.errors import InputError
+from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import DECODER
 from thermolearn.models.dual_perceptron.science.geometry import (
     check_labels,
@@ -22,6 +23,7 @@ from thermolearn.models.dual_perceptron.science.separation import interior, wide
 MAX_OPERATIONS = 2_000_000_000
 
 
+@serial_blas()
 def encode(patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
     """σ^μ = ±1, eq. (2), for one vector J or a stack of them: shape (..., N) in, (..., p) out.
 
@@ -60,6 +62,7 @@ def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
     return unit(couplings)
 
 
+@serial_blas()
 def decode(patterns: ArrayLike, labels: ArrayLike, decoder: str = "posterior_mean") -> np.ndarray:
     """The unit vector J that `decoder` reads from a code σ; NaN if the decoder does not converge.
 

@@ -18,7 +18,7 @@ def real_array(name: str, given: Any) -> np.ndarray:
     try:
         if np.iscomplexobj(given):
             raise TypeError
-        array = np.array(given, float, order="C")
+        array = np.asarray(given, float, order="C")
     except (TypeError, ValueError):
         raise InputError(f"{name} is not an array of real numbers with rows of equal length.") from None
     if not np.isfinite(array).all():
@@ -65,7 +65,8 @@ def homogeneous(patterns: np.ndarray, threshold: str) -> np.ndarray:
 def unit(rows: np.ndarray) -> np.ndarray:
     """Rows of length 1, whatever their scale."""
     rows = rows / np.abs(rows).max(axis=-1, keepdims=True)
-    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
+    rows /= np.linalg.norm(rows, axis=-1, keepdims=True)
+    return rows
 
 
 def constraints(patterns: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
@@ -81,7 +82,9 @@ def distinct(rows: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray
     order = np.argsort(np.abs(height))
     ordered = (rows * sign[:, None])[order]
     first = np.ones(len(rows), bool)
-    first[1:] = np.abs(ordered[1:] - ordered[:-1]).max(axis=1) > tolerance
+    steps = ordered[1:] - ordered[:-1]
+    first[1:] = np.abs(steps, out=steps).max(axis=1) > tolerance
+    del steps
     index = np.empty(len(rows), int)
     index[order] = np.cumsum(first) - 1
     return ordered[first], index, sign
@@ -93,10 +96,11 @@ def whitened(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     Returns the new unit rows, the matrix that takes couplings back, and the gain of rounding errors.
     """
     rows, exponents = balanced(rows)
-    scale = np.abs(unit(rows)).max(axis=0)
+    rows = unit(rows)
+    scale = np.abs(rows).max(axis=0)
     scale[scale == 0] = 1
-    rows = unit(unit(rows) / scale)
-    _, s, vt = np.linalg.svd(rows, full_matrices=False)
+    rows = unit(rows / scale)
+    s, vt = np.linalg.svd(rows, full_matrices=False)[1:]
     rank = int((s > TOLERANCE * s[0]).sum())
     back = vt[:rank].T / s[:rank]
     unscaled = np.ldexp(back / scale[:, None], (exponents.min() - exponents)[:, None])
@@ -109,10 +113,11 @@ def in_span(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Which rows repeat, and how many are independent, is judged free of the columns' units.
     """
     rows, exponents = balanced(rows)
-    kept, index, sign = distinct(unit(rows))
+    rows = unit(rows)
+    rows, index, sign = distinct(rows)
     pairs = np.unique(np.column_stack([index, sign]), axis=0)
-    rows = kept[pairs[:, 0]] * pairs[:, 1:]
-    _, s, vt = np.linalg.svd(rows, full_matrices=False)
+    rows = rows[pairs[:, 0]] * pairs[:, 1:]
+    s, vt = np.linalg.svd(rows, full_matrices=False)[1:]
     basis = vt[s > TOLERANCE * s[0]].T
     if exponents.any():
         from scipy.linalg import qr  # the config reads this module, and must load quickly

@@ -9,9 +9,10 @@ _STRAY = 12  # an entry this many bits below the fit, such as cos(π/2), says no
 def shifted(rows: np.ndarray, exponents: np.ndarray | int = 0) -> np.ndarray:
     """Each column times 2^exponent, and each row times the power of two that brings it to order 1."""
     mantissas, own = np.frexp(rows)
-    own = own + exponents
+    own += exponents
     top = own.max(axis=-1, keepdims=True, where=rows != 0, initial=-10_000)
-    return np.ldexp(mantissas, own - top)
+    own -= top
+    return np.ldexp(mantissas, own, out=mantissas)
 
 
 def balanced(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,6 +21,13 @@ def balanced(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     log₂|entry| is fitted by a term for its row plus one for its column (Curtis and Reid's scaling). What
     is left is the same however rows and columns were scaled, which no scaling by maxima achieves.
     """
+    used = rows.any(axis=0)
+    units = _log_units(rows)
+    exponents = _STEP * np.round((units - units[used].mean()) * used / _STEP).astype(np.int32)
+    return shifted(rows, -exponents), exponents
+
+
+def _log_units(rows: np.ndarray) -> np.ndarray:
     counted = rows != 0
     logs, units = np.log2(np.abs(rows), where=counted, out=np.zeros(rows.shape)), np.zeros(rows.shape[1])
     for _ in range(20):
@@ -33,9 +41,7 @@ def balanced(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             break
         counted &= logs > min(lowest / 2, -_STRAY)
         logs *= counted
-    used = rows.any(axis=0)
-    exponents = _STEP * np.round((units - units[used].mean()) * used / _STEP).astype(np.int32)
-    return shifted(rows, -exponents), exponents
+    return units
 
 
 def _column_terms(logs: np.ndarray, counted: np.ndarray) -> np.ndarray:

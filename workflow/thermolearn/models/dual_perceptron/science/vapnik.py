@@ -62,15 +62,19 @@ def _anneal(
 def _cell(machine: Machine, p: int, draws: int, steps: int, seed: int) -> dict[str, Any]:
     rng = np.random.default_rng(stream(seed, "machines", {MACHINE_P: p}))
     count = machine.counter(rng)
-    sets = rng.standard_normal((draws, p, machine.inputs))
-    found = np.array([count(patterns) for patterns in sets], float)
+    found, most = np.empty(draws), -1
+    for i in range(draws):
+        patterns = rng.standard_normal((p, machine.inputs))
+        found[i] = count(patterns)
+        if found[i] > most:
+            richest, most = patterns, found[i]
     ceiling = sauer(machine.vc_dimension or p, p)
     if machine is MACHINES["learnable_threshold"]:
         ceiling = count_domains(machine.inputs, p, "learnable")
     steps = round(steps * min(1, _FULL_SEARCH / p) ** 4)
     if (found == ceiling).all():
         steps = math.ceil(_FLAT_SHARE * steps)
-    best = _anneal(count, sets[found.argmax()], steps, rng)
+    best = _anneal(count, richest, steps, rng)
     return {
         "growth": float(best),
         "growth_exact": np.int8(best == ceiling),

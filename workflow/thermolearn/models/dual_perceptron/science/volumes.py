@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Choice
+from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import MAX_AUDIT_P, SEED
 from thermolearn.models.dual_perceptron.science.exact import MAX_RANK, exact_volume
 from thermolearn.models.dual_perceptron.science.geometry import (
@@ -52,6 +53,7 @@ def audited(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> L
     return LogVolume(float(nats) / LN2, se / LN2, "monte_carlo")
 
 
+@serial_blas()
 def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", seed: int = 0) -> LogVolume:
     """L(σ) = log₂ P_σ, eq. (15): −∞ if the labels are not separable, NaN if the estimator fails.
 
@@ -62,6 +64,7 @@ def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", see
     rows = constraints(patterns, check_labels(labels, len(patterns)))
     if rows is None or not len(rows):
         return LogVolume(-math.inf if rows is None else 0.0, 0.0, "exact")
+    separable = interior(rows) is not None
     reduced = in_span(rows)[0]
     p, rank = reduced.shape
     if method == "exact" and rank > MAX_RANK:
@@ -70,11 +73,12 @@ def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", see
         raise InputError(
             f"method = 'monte_carlo' takes {MAX_AUDIT_P} patterns, not {p:,}. Use 'propagation'."
         )
-    if interior(rows) is None:
+    if not separable:
         return LogVolume(-math.inf, 0.0, "exact")
     if method in ("auto", "exact") and rank <= MAX_RANK:
         volume = exact_volume(rows)
         return LogVolume(math.log2(volume), 0.0, "exact") if volume > 1e-300 else _TOO_THIN
+    del rows  # at the largest size it holds 0.3 GB
     if (centre := interior(reduced)) is None:
         return _TOO_THIN
     if method == "monte_carlo":

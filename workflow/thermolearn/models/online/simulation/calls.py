@@ -14,7 +14,8 @@ from thermolearn.core.jit import jit
 from thermolearn.core.keys import SEED
 from thermolearn.core.pauses import cancellable, in_stretches
 from thermolearn.core.signature import Numbers, takes
-from thermolearn.core.sweep import Variable, sweep, thread_count
+from thermolearn.core.sweep import Variable, sweep
+from thermolearn.core.threads import thread_count
 from thermolearn.learning.algorithm import AlgorithmsLike
 from thermolearn.learning.parameters import RUNS, N, T
 from thermolearn.learning.schedule import TableLike, check_table
