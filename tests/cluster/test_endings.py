@@ -100,7 +100,7 @@ def mock_slurm(folder, fates, accounting):
     environment = install(folder, {name: f'{mock} {name} "$@"' for name in names})
     fates = [{"squeue": listed, "sacct": recorded} for listed, recorded, _ in fates]
     (folder / "fates.json").write_text(json.dumps({"fates": fates, "accounting": accounting}))
-    return environment
+    return environment | {"USER": "anna"}  # as in a login shell; older plugins read it
 
 
 @pytest.mark.slow
