@@ -165,6 +165,12 @@ studies:
     draws: 300
     reproduces: {capacity: "Nadal & Parga, Fig. 3"}
 
+  storage:
+    kind: storage
+    description: Above the critical load, learning with the fewest errors still stores nearly the whole capacity.
+    n: [3, 4, 5]
+    alpha: [1, 2, 3, 4]
+
   information:
     kind: information
     description: Random couplings transmit less than their capacity, by the amount that replica theory predicts.
@@ -192,6 +198,12 @@ studies:
     n: 40
     alpha: [1, 2, 3]
     draws: 32
+
+  filters:
+    kind: filters
+    description: Translation-invariant couplings keep the whole capacity, unless their filters are restricted further.
+    n: [3, 4, 5]
+    alpha: [2, 3]
 
   resources:
     kind: resources

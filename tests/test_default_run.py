@@ -23,6 +23,7 @@ EXCEPTIONS = {
         "efficiency_collapses",
         "domain_count",
         "perceptron_saturates",
+        "translation_invariant_capacity",
     },
     "not reproduced": {"fixed_point_at_chance", "second_bound_at_all_times"},
     "not tested": {claim.name for claim in CLAIMS if claim.test is None},

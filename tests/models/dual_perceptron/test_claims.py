@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 from claim_checks import verdict
+from models.dual_perceptron.wrong_data import WRONG
 from thermolearn.models.dual_perceptron.science import (
     arrangement,
     best_couplings,
     census,
     curves,
+    filters,
     resources,
+    storage,
     transmission,
     vapnik,
 )
@@ -115,3 +118,31 @@ def test_hebbs_rule_does_not_decode(monkeypatch):
     real = transmission.decoded
     monkeypatch.setattr(transmission, "decoded", lambda rows, decoder: real(rows, "hebb"))
     assert judged() == "not reproduced"
+
+
+@pytest.mark.parametrize(
+    "wrong_domains",
+    [lambda xi: arrangement.domains(xi[:, 1:]), lambda xi: arrangement.domains(xi, "learnable")],
+    ids=["a dead input", "a hidden threshold"],
+)
+def test_another_perceptron_stores_too_little_or_too_much(wrong_domains, monkeypatch):
+    def table():
+        return storage.information([3, 4], [3], draws=2, seed=0)
+
+    assert verdict("stored_information", table()) == "reproduced"
+    assert verdict("stored_information", WRONG["stored_information"](table())) == "not reproduced"
+    monkeypatch.setattr(storage, "domains", wrong_domains)
+    assert verdict("stored_information", table()) == "not reproduced"
+
+
+def test_the_verdict_on_filters_follows_their_counts(monkeypatch):
+    def table():
+        return filters.counts(["generic", "local"], [4, 5], [2], draws=2, seed=0)
+
+    name, real = "translation_invariant_capacity", filters.shifted_filters
+    assert verdict(name, table()) == "reproduced after a correction"
+    assert verdict(name, WRONG[name](table())) == "not reproduced"
+    monkeypatch.setattr(filters, "shifted_filters", lambda shape, *rest: real("local", *rest))
+    assert verdict(name, table()) == "reproduced"
+    monkeypatch.setattr(filters, "recount", lambda xi, threshold: arrangement.recount(xi, "learnable"))
+    assert verdict(name, table()) == "not reproduced"

@@ -153,3 +153,20 @@ def test_own_patterns():
         curve(panels(figures["couplings"], "stability"), np.arange(stabilities.size) + 1, stabilities)
         beside = np.arange(row.couplings.size) + 1 + 0.12 * (place - 1.5)
         curve(panels(figures["couplings"], "coupling"), beside, row.couplings)
+
+
+@shapes
+def test_stored(shape):
+    tables, figures = drawn({"kind": "storage", **shape})
+    for n in tables["storage"].n:
+        row = tables["storage"].sel(n=n)
+        for name in ("stored", "recalled"):
+            measured(figures["stored"].panels, row, name, scale=row.capacity)
+
+
+@pytest.mark.parametrize("n", [[4], [3, 4]])
+def test_filters(n):
+    tables, figures = drawn({"kind": "filters", "n": n, "alpha": 2})
+    for shape in ("generic", "symmetric", "local"):
+        row = tables["filters"].sel(alpha=2, filter=shape)
+        curve(figures["filters"].panels, n, row.most / row.unrestricted)

@@ -22,6 +22,8 @@ STUDIES = [
     {"kind": "capacity", **SINGLE},
     {"kind": "information", **SINGLE, "audit": SINGLE},
     {"kind": "decoding", **SINGLE},
+    {"kind": "storage", **SINGLE},
+    {"kind": "filters", "n": 3, "alpha": 2},
     {"kind": "infomax", "n": 2, "p": 3, "starts": 2},
     {"kind": "correlated", **SINGLE, "exponent": 1},
     {"kind": "resources", **SINGLE},
@@ -72,6 +74,8 @@ def test_the_settings_follow_the_numbers_and_not_the_file(tmp_path):
     [
         ({"kind": "domains", "n": 10, "p": 40}, "1,856,991,528 domains.*kind: information"),
         ({"kind": "resources", "n": 10, "bits": 3, "alpha": 1}, r"2\^30 coupling vectors"),
+        ({"kind": "storage", "n": 10, "alpha": 3}, r"2\^30 labellings"),
+        ({"kind": "filters", "n": 20, "alpha": 2}, "domains.*Lower n or alpha"),
         ({"kind": "information", "n": 1e5, "alpha": 1}, "Lower n or alpha"),
         ({"kind": "information", **SINGLE, "audit": {"n": 300, "alpha": 2}}, "audit.*limit is 400"),
         ({"kind": "patterns", "file": "absent.csv"}, "'absent.csv' is not there"),

@@ -8,6 +8,8 @@ WRONG = {
     "degenerate_patterns": shifted("enumerated_max", 1),
     "storage_capacity": scaled("alpha_c", 0.9),
     "capacity_limit": scaled("finite_capacity", 0.9),
+    "stored_information": scaled("stored", 0.95),
+    "translation_invariant_capacity": shifted("most", 1),
     "information_below_capacity": scaled("information", 1.5),
     "volume_limit": scaled("random_label_entropy", 1.5),
     "information_limit": scaled("information", 1.5),

@@ -33,6 +33,9 @@ EXPONENT = Parameter(
     symbol=r"$\beta$",
 )
 
+FILTER = Choice("filter", "shape of the filters", choices=("generic", "symmetric", "local"))
+FILTERS = Count("alpha", "number of filters, p/N", low=1, high=1000, symbol=ALPHA.symbol)
+
 BITS = Count("bits", "bits per coupling, K", low=1, high=16, short_name="bits per coupling", symbol="$K$")
 BIAS = Parameter("bias", "mean of each ±1 bit of the source", high=1)
 
@@ -49,6 +52,7 @@ MAX_P = 20_000
 MAX_WHOLE = 16_000_000  # numbers in a study's patterns; an analysis of more would not fit into 2 GB
 MAX_AUDIT_P = 400
 MAX_SOURCE_BITS = 24
+MAX_LABELS = 24
 
 
 def patterns_at(n: int, alpha: float) -> int:

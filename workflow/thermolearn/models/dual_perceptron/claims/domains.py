@@ -1,4 +1,4 @@
-"""Claims on the number of domains and the capacity (Sec. 2)."""
+"""Claims on the number of domains and the capacity (Sec. 2, and eq. (23))."""
 
 import numpy as np
 import xarray as xr
@@ -7,10 +7,12 @@ from thermolearn.models.dual_perceptron.claims.paper import (
     COORDINATES,
     COUNTS,
     PAPER,
+    ROUNDING,
     general_position,
 )
 from thermolearn.study.claims import (
     EXACT,
+    SHOWN,
     Claim,
     Finding,
     claims_of,
@@ -99,3 +101,50 @@ def capacity_limit(table: xr.Dataset) -> Finding:
     gap = abs(data.finite_capacity / limit - 1).max("alpha")
     value = ", ".join(f"{float(one):.1%} at N = {int(one.n)}" for one in gap)
     return Finding(value, EXACT, (gap.diff("n") < 0).all() and gap[-1] < 0.05)
+
+
+@claim(
+    "Sec. 2.4",
+    "Above α_c, c(α) remains the most information that the couplings can store.",
+    "quoted from the literature",
+    "At every load above 2, learning with the fewest errors stores between 95% and 100% of the capacity C "
+    "about the labels as a whole.",
+    "storage/storage",
+    identity="I ≤ C is an identity; that learning comes near C can fail. The 95% was chosen after seeing the "
+    "numbers, and sizes that can be enumerated do not show that I/C tends to 1. The cited source (Brunel, "
+    f"Nadal & Toulouse 1992) was not at hand, so which measure it means is unverified. {SHOWN}",
+)
+def stored_information(table: xr.Dataset) -> Finding:
+    above = ((table.p > 2 * table.n) & (table.n >= 3)).transpose(*table.stored.dims).values
+    need(above.any(), "a load above 2 at N ≥ 3")
+    stored, error, recalled = (
+        (table[name] / table.capacity).values[above] for name in ("stored", "stored_se", "recalled")
+    )
+    value = (
+        f"{stored.min():.1%} to {stored.max():.1%} of C at N ≤ {int(table.n.max())}; label by label, only "
+        f"{recalled.min():.0%} to {recalled.max():.0%}"
+    )
+    return Finding(value, f"up to ± {error.max():.1%}", ((stored > 0.95) & (stored <= 1 + ROUNDING)).all())
+
+
+@claim(
+    "Sec. 3.2, eq. (23)",
+    "Translation-invariant couplings have a smaller capacity.",
+    "smaller, value unknown",
+    "With two or more filters of any shape, every draw has fewer domains than as many unrestricted patterns.",
+    "filters/filters",
+    note="It is no larger, but not smaller: the shifts of generic filters are in general position, and have "
+    "exactly the unrestricted count. Symmetric or local filters can lose. This corrected criterion, equality "
+    "in every draw and no excess for any shape, was chosen after seeing the numbers.",
+    allows=("filter",),
+)
+def translation_invariant_capacity(table: xr.Dataset) -> Finding:
+    need(table.alpha.max() >= 2 and table.n.max() >= 3, "two or more filters at N ≥ 3")
+    data = table.sel(alpha=table.alpha >= 2, n=table.n >= 3)
+    fewest, most = data.fewest / data.unrestricted, data.most / data.unrestricted
+    value = "; ".join(
+        f"{shape}: {float(fewest.sel(filter=shape).min()):.0%} to {float(most.sel(filter=shape).max()):.0%}"
+        for shape in data["filter"].values
+    )
+    no_smaller = (fewest.sel(filter="generic") == 1).all() and (most <= 1).all()
+    return Finding(f"share of the unrestricted count, {value}", EXACT, (most < 1).all(), no_smaller)

@@ -1,5 +1,6 @@
 """The studies of the dual perceptron."""
 
+from thermolearn.models.dual_perceptron.study.content import Filters, Storage
 from thermolearn.models.dual_perceptron.study.domains import Capacity, Diagrams, Domains, Machines
 from thermolearn.models.dual_perceptron.study.information import (
     Correlated,
@@ -14,11 +15,13 @@ KINDS = (
     Diagrams,
     Domains,
     Capacity,
+    Storage,
     Machines,
     Information,
     Decoding,
     Infomax,
     Correlated,
+    Filters,
     Resources,
     OwnPatterns,
 )
