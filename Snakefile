@@ -7,12 +7,14 @@ from thermolearn.pipeline.layout import CONDA_FILE
 from thermolearn.pipeline.run import Run
 from thermolearn.pipeline.shard_rules import ShardFiles, ShardJobs
 from thermolearn.pipeline.study_rules import StudyJobs
+from thermolearn.pipeline.terminal import Terminal
 
 # config/config.yaml holds the default studies; a --configfile that has `studies` builds only those.
 this_run = Run(workflow, config)
 store = ShardFiles(this_run)  # the paths of a shard: a block of cells that one job computes
 job = ShardJobs(this_run)  # that job's command, memory and time
 studies = StudyJobs(this_run)  # each study's tables and figures, and the report
+terminal = Terminal(this_run)  # progress and a summary in place of Snakemake's account; -p shows that
 
 
 report: "workflow/report/workflow.rst"
@@ -42,3 +44,15 @@ for target, study in studies.target_names.items():
         input:
             studies.targets_of(study),
         localrule: True
+
+
+onstart:
+    terminal.start()
+
+
+onsuccess:
+    terminal.succeeded()
+
+
+onerror:
+    terminal.failed()

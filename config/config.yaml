@@ -43,7 +43,8 @@ studies:
     description: How single runs approach the theory as the network grows.
     k: 1
     nu: 1
-    simulate: {n: [100, 300, 1000, 3000, 10000, 30000, 100000], runs: 30, t: 1}
+    # A run costs N², so many runs of moderate size fix the exponents best.
+    simulate: {n: [100, 300, 1000, 3000, 10000], runs: 120, t: 1}
     figures: [finite_size]
 
   ramps:

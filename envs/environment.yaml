@@ -13,6 +13,7 @@ dependencies:
   - pandas >=2.2.3
   - platformdirs >=4
   - plotly >=6
+  - psutil >=6
   - pydantic >=2.11
   - pyyaml >=6
   - scipy >=1.15

@@ -1,4 +1,4 @@
-"""The default run, with its two costliest studies made smaller: its verdicts, and what flips them."""
+"""The default run, with its largest grid made smaller: its verdicts, and what flips them."""
 
 import csv
 
@@ -11,10 +11,7 @@ from thermolearn.study.claims import judge
 from workflow_runner import Project
 
 WRONG = wrong_data()
-SMALLER = (
-    "studies={finite_size: {simulate: {n: [100, 300, 1000, 3000, 10000]}},"
-    " fig6: {k: {points: 17}, nu: {points: 33}}}"
-)
+SMALLER = "studies={fig6: {k: {points: 17}, nu: {points: 33}}}"
 EXCEPTIONS = {
     "reproduced after a correction": {
         "force_follows_sign",

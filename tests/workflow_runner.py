@@ -75,7 +75,8 @@ class Project:
         return {path: path.stat().st_mtime_ns for path in self.results.glob("cells/*/*/*.nc")}
 
     def rules_run(self):
-        return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+        log = max(self.folder.glob(".snakemake/log/*.log")).read_text()
+        return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log))
 
     def table(self, study, name):
         return xr.load_dataset(self.results / study / f"{name}.nc")

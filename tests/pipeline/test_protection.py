@@ -84,6 +84,8 @@ def test_a_run_mends_damaged_outputs(project, files):
     whole = {path: path.read_bytes() for path in (project.results / file for file in files)}
     for path, content in whole.items():
         path.write_bytes(content[:-9])
+    for copy in project.results.glob("a/.drawn/*"):
+        copy.write_bytes(copy.read_bytes()[9:])
     assert project.run() == {}
     for path, content in whole.items():
         assert path.read_bytes() == content

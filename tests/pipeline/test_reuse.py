@@ -120,7 +120,7 @@ def test_edits_to_the_code(tmp_path):
     project.edit("models/online/theory/motion.py", "import math\n", "import math  # A comment.\n")
     project.edit("learning/algorithm.py", "The name is only a label.", "Other words.")
     rules = project.source / "workflow/rules/online.smk"
-    rules.write_text(rules.read_text().replace("| tee", "| tee -i"))
+    rules.write_text(rules.read_text().replace("2>&1", "2>&1; true"))
     for path in (*project.source.rglob("*"), project.config):
         os.utime(path)
     assert project.run() == {}

@@ -1,5 +1,5 @@
 rule spec:
-    """Write down which cells a shard holds."""
+    """Write down which cells a shard holds. A run on one machine does so as it plans, without a job."""
     output:
         cells=store.cell_list,
     log:

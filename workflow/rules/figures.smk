@@ -21,4 +21,4 @@ for request in studies.to_draw:
         params:
             job=JOB,
         shell:
-            "{params.job} draw --request={input.request:q} -- {input.tables:q} 2>&1 | tee -- {log:q}"
+            "{params.job} draw --request={input.request:q} -- {input.tables:q} >{log:q} 2>&1"

@@ -14,6 +14,7 @@ for stage in job.stages_without_a_rule():
             receipt=store.receipt(stage),
         log:
             store.log(stage),
+        priority: job.priority(stage)
         group:
             job.group(stage)
         conda:
@@ -23,4 +24,4 @@ for stage in job.stages_without_a_rule():
         params:
             compute=job.command(stage),
         shell:
-            "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+            "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"

@@ -18,6 +18,7 @@ rule simulation:
         receipt=store.receipt("simulation"),
     log:
         store.log("simulation"),
+    priority: job.priority("simulation")
     group:
         job.group("simulation")
     conda:
@@ -27,7 +28,7 @@ rule simulation:
     params:
         compute=job.command("simulation"),
     shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
 
 
 rule steady_state:
@@ -39,6 +40,7 @@ rule steady_state:
         receipt=store.receipt("steady_state"),
     log:
         store.log("steady_state"),
+    priority: job.priority("steady_state")
     group:
         job.group("steady_state")
     conda:
@@ -48,7 +50,7 @@ rule steady_state:
     params:
         compute=job.command("steady_state"),
     shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
 
 
 rule excess_heat:
@@ -61,6 +63,7 @@ rule excess_heat:
         receipt=store.receipt("excess_heat"),
     log:
         store.log("excess_heat"),
+    priority: job.priority("excess_heat")
     group:
         job.group("excess_heat")
     conda:
@@ -71,7 +74,7 @@ rule excess_heat:
         compute=job.command("excess_heat"),
     shell:
         "{params.compute} --cells={input.cells:q} --upstream={input.steady_state:q} "
-        "--shard={output.shard:q} 2>&1 | tee -- {log:q}"
+        "--shard={output.shard:q} >{log:q} 2>&1"
 
 
 rule time_course:
@@ -83,6 +86,7 @@ rule time_course:
         receipt=store.receipt("time_course"),
     log:
         store.log("time_course"),
+    priority: job.priority("time_course")
     group:
         job.group("time_course")
     conda:
@@ -92,7 +96,7 @@ rule time_course:
     params:
         compute=job.command("time_course"),
     shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
 
 
 rule exact_heat:
@@ -104,6 +108,7 @@ rule exact_heat:
         receipt=store.receipt("exact_heat"),
     log:
         store.log("exact_heat"),
+    priority: job.priority("exact_heat")
     group:
         job.group("exact_heat")
     conda:
@@ -113,4 +118,4 @@ rule exact_heat:
     params:
         compute=job.command("exact_heat"),
     shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} 2>&1 | tee -- {log:q}"
+        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"

@@ -20,4 +20,4 @@ for request in studies.to_report:
         params:
             job=JOB,
         shell:
-            "{params.job} report --request={input.request:q} -- {input.tables:q} {input.figures:q} 2>&1 | tee -- {log:q}"
+            "{params.job} report --request={input.request:q} -- {input.tables:q} {input.figures:q} >{log:q} 2>&1"

@@ -21,4 +21,4 @@ for request in studies.to_gather:
         params:
             job=JOB,
         shell:
-            "{params.job} gather --request={input.request:q} -- {input.shards:q} 2>&1 | tee -- {log:q}"
+            "{params.job} gather --request={input.request:q} -- {input.shards:q} >{log:q} 2>&1"

@@ -1,6 +1,7 @@
 """The `thermolearn` command. Each subcommand imports what it needs, so that help comes at once."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -60,8 +61,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # Only Snakemake's parser can tell its flags' values from a config's name.
         if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
+            gc.set_threshold(50_000)  # imports make many objects and no garbage
             environment.use_spare_cache_if_needed()
-            return import_module(f"{__name__}.workflow").run(argv[1:])
+            return import_module(f"{__name__}.head_start").run(argv[1:])
         arguments = _parser().parse_args(argv or ["--help"])
         return getattr(import_module(f"{__name__}.{arguments.module}"), arguments.name)(arguments)
     except ThermolearnError as error:

@@ -10,6 +10,7 @@ from thermolearn.pipeline import inspection, maintenance, protection
 from thermolearn.pipeline.config import Config
 from thermolearn.pipeline.files import claim
 from thermolearn.pipeline.layout import Layout
+from thermolearn.pipeline.progress import duration
 
 
 def _config(arguments: Namespace) -> Config:
@@ -20,13 +21,6 @@ def _layout(config: Config) -> Layout:
     if not Path(config.results).is_dir():
         raise StoreError(f"there is no folder {config.results}. Run first, or name the config that made it.")
     return Layout(Path(config.results))
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{max(seconds, 1):.0f} s" if seconds else "-"
 
 
 def _size(paths: Iterable[Path]) -> str:
@@ -42,7 +36,7 @@ def status(arguments: Namespace) -> int:
     each, together = maintenance.progress(_config(arguments))
     rows = [("study", "cells done", "cells to do", "CPU time left")]
     for name, own in (*each.items(), ("all (shared cells once)", together)):
-        rows.append((name, f"{own.done:,}", f"{own.to_do:,}", _duration(own.seconds)))
+        rows.append((name, f"{own.done:,}", f"{own.to_do:,}", duration(own.seconds) if own.seconds else "-"))
     width = max(len(row[0]) for row in rows)
     for name, *numbers in rows:
         print(name.ljust(width), *(number.rjust(14) for number in numbers))

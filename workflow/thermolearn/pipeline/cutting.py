@@ -8,8 +8,8 @@ import numpy as np
 from thermolearn.pipeline.spec import Spec
 from thermolearn.study.records import Stage
 
-# A job takes seconds to start, so a shard is worth several; larger grids get longer shards as well as more.
-MIN_SECONDS = 6.0
+# Short enough to keep all cores busy, and long enough to be worth a job. Larger grids get longer shards too.
+MIN_SECONDS = 3.0
 MAX_SHARDS = 2000
 MAX_VALUES = 500_000
 

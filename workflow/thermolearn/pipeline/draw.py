@@ -26,18 +26,25 @@ def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> Non
     for figure in content["figures"]:
         key = digest([shared, figure | {"files": ()}, [checksums[name] for name in figure["tables"]]])
         kept = {suffix: folder / ".drawn" / f"{key}.{suffix}" for suffix in figure["files"]}
-        if missing := [
-            suffix for suffix, path in kept.items() if not (path.is_file() and path.stat().st_size)
-        ]:
+        pictures = {suffix: _kept(path) for suffix, path in kept.items()}
+        if missing := [suffix for suffix, picture in pictures.items() if not picture]:
             draw = load(figure["function"])
             drawn = draw(*map(read, figure["tables"]), style=Style(**content["style"]), **figure["options"])
             for suffix, picture in drawn.rendered(missing).items():
-                _write(kept[suffix], picture)
+                _write(kept[suffix], picture + hashlib.sha256(picture).digest())
+                pictures[suffix] = picture
         for suffix, name in figure["files"].items():
-            _write(folder / name, kept[suffix].read_bytes())
+            _write(folder / name, pictures[suffix])
         wanted |= set(kept.values())
     for path in set((folder / ".drawn").iterdir()) - wanted:
         path.unlink()
+
+
+def _kept(path: Path) -> bytes:
+    """A kept file ends with its checksum. Empty if it is missing or damaged."""
+    content = path.read_bytes() if path.is_file() else b""
+    picture, checksum = content[:-32], content[-32:]
+    return picture if hashlib.sha256(picture).digest() == checksum else b""
 
 
 def _checksum(path: Path) -> str:

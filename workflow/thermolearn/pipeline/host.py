@@ -1,15 +1,16 @@
 """The Snakemake that runs the workflow. Its internal names are used here and nowhere else."""
 
 import asyncio
+import logging
 import math
 import shlex
 import time
 from argparse import Namespace
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from snakemake import cli
 from snakemake.dag import DAG
@@ -67,6 +68,8 @@ def _disregard_dates() -> None:
 class Host:
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
+        # Whether another workflow is loading the Snakefile as a module.
+        self.is_module: bool = not workflow.modifier.is_main_snakefile()
         self._deletes = False
         self._notice_deletion()
         _disregard_dates()
@@ -87,11 +90,6 @@ class Host:
         return self._workflow.is_main_process
 
     @property
-    def is_module(self) -> bool:
-        """Whether another workflow has loaded the Snakefile as a module."""
-        return not self._workflow.modifier.is_main_snakefile()
-
-    @property
     def executes(self) -> bool:
         """False for a dry run, a summary and the like."""
         return self._workflow.executor_plugin is not None and not self._workflow.dryrun
@@ -99,6 +97,35 @@ class Host:
     @property
     def changes_files(self) -> bool:
         return self.executes or self._deletes
+
+    @property
+    def runs_jobs_itself(self) -> bool:
+        """On this machine and in this environment: not on a cluster, in conda or in a container."""
+        workflow = self._workflow
+        elsewhere = self.submits or workflow.deployment_settings.deployment_method
+        return self.executes and not elsewhere and not workflow.touch
+
+    @property
+    def only_submits(self) -> bool:
+        """Whether Snakemake ends without waiting for its jobs."""
+        return self._workflow.remote_execution_settings.immediate_submit
+
+    @property
+    def jobs_at_a_time(self) -> int:
+        settings = self._workflow.resource_settings
+        return (settings.nodes if self.submits else settings.cores) or 1
+
+    def lift_rate_limit(self) -> None:
+        """It is meant to spare a cluster's queue, and its timer keeps every run alive for a last second."""
+        self._workflow.scheduling_settings.max_jobs_per_timespan = None
+
+    @property
+    def due_jobs(self) -> dict[int, list[str]]:
+        """The outputs of each job that has to run, by its number."""
+        dag = self._workflow.dag
+        return {
+            dag.jobid(job): list(map(str, job.output)) for job in dag.needrun_jobs(exclude_finished=False)
+        }
 
     @property
     def submits(self) -> bool:
@@ -167,6 +194,33 @@ class Host:
         watchful = WATCHFUL.get(plugin.name)
         if watchful and not issubclass(plugin.executor, watchful):
             plugin.executor = type(watchful.__name__, (watchful, plugin.executor), {})
+
+    @cached_property
+    def _screen_handler(self) -> Any:
+        """None if a logger plugin has taken over the screen."""
+        return next((one for one in logger.handlers if one.name == "DefaultStreamHandler"), None)
+
+    @property
+    def screen(self) -> TextIO:
+        return self._screen_handler.stream
+
+    @property
+    def keeps_own_output(self) -> bool:
+        """Whether the flags ask for Snakemake's account of the run, or the run is another workflow's."""
+        output = self._workflow.output_settings
+        asked = output.dryrun or output.printshellcmds or output.verbose or output.debug_dag or output.quiet
+        return bool(
+            asked or self.is_module or self.only_submits or self._workflow.execution_settings.no_hooks
+        )
+
+    @property
+    def log_files(self) -> list[str]:
+        return self._workflow.logger_manager.get_logfile()
+
+    def listen(self, handler: logging.Handler, screen_shows: Callable[[logging.LogRecord], bool]) -> None:
+        logger.addHandler(handler)
+        if self._screen_handler:
+            self._screen_handler.filters.insert(0, screen_shows)
 
     def say(self, lines: list[str]) -> None:
         if lines:

@@ -1,10 +1,15 @@
 """What the workflow's jobs run: `compute` makes a shard; `gather`, `draw` and `report` fulfil a request."""
 
 import argparse
+import gc
 import json
 import os
 import shutil
+import socket
 import sys
+import traceback
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from thermolearn.core.errors import StoreError, ThermolearnError
@@ -96,15 +101,55 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main() -> None:
-    arguments = _parser().parse_args()
-    os.environ |= {"THERMOLEARN_THREADS": arguments.threads, "TQDM_DISABLE": "1"}
+def _do(words: list[str]) -> int:
+    """One job. Returns its exit status."""
+    arguments = _parser().parse_args(words)
+    os.environ["THERMOLEARN_THREADS"] = arguments.threads
     try:
         if arguments.job == "compute":
             compute(arguments.stage, arguments.cells, arguments.upstream, arguments.shard)
         else:
             fulfil(arguments.request, arguments.inputs)
     except ThermolearnError as error:
-        sys.exit(f"thermolearn: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+        print(f"thermolearn: {error}", file=sys.stderr)
+        return 1
+    except Exception:
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+def serve(functions: list[str]) -> None:
+    """Be a worker: do the jobs that the pool sends on the standard input, until it closes that."""
+    for function in ("netCDF4:Dataset", "xarray:Dataset", *functions):
+        with suppress(Exception):  # the job that needs it will say why
+            load(function)
+    gc.freeze()
+    pool = socket.socket(fileno=sys.stdin.fileno())
+    orders, nowhere = pool.makefile("rb"), os.open(os.devnull, os.O_WRONLY)
+    while streams := socket.recv_fds(pool, 1, 2)[1]:
+        order = json.loads(orders.readline())
+        os.chdir(order["folder"])
+        _write_to(*streams)
+        for stream in streams:
+            os.close(stream)
+        with warnings.catch_warnings():  # so that each job's log gets its own warnings
+            status = _do(order["arguments"])
+        _write_to(nowhere, nowhere)
+        pool.sendall(b"%d\n" % status)
+        gc.collect()
+
+
+def _write_to(output: int, errors: int) -> None:
+    for stream, target in ((sys.stdout, output), (sys.stderr, errors)):
+        with suppress(OSError):  # a full disk
+            stream.flush()
+        os.dup2(target, stream.fileno())
+
+
+def main() -> None:
+    os.environ["TQDM_DISABLE"] = "1"
+    if sys.argv[1:2] == ["serve"]:
+        serve(sys.argv[2:])
+    else:
+        sys.exit(_do(sys.argv[1:]))

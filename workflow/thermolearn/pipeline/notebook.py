@@ -15,7 +15,7 @@ import xarray as xr
 
 from thermolearn.core.errors import InputError, ThermolearnError, shown
 from thermolearn.core.parameter import Count, Parameter, flag, is_sequence
-from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.algorithm import LOOKS, Algorithm
 from thermolearn.pipeline import config as configs
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.layout import workflow_arguments
@@ -71,10 +71,14 @@ def run(
 def _as_written(value: Any) -> Any:
     """Python's objects as a config file would hold them."""
     if isinstance(value, Algorithm):
-        own = {"name": value.name, "formula": value.formula, "parameters": dict(value.parameters)}
-        if not (value.builtin or value.formula):
-            raise InputError(f"the algorithm {value.name!r} is a Python function. A study needs a formula.")
-        return value.builtin or _as_written(own)
+        own = {key: look for key in LOOKS if (look := getattr(value, key))}
+        if not value.builtin:
+            if not value.formula:
+                raise InputError(
+                    f"the algorithm {value.name!r} is a Python function. A study needs a formula."
+                )
+            own |= {"formula": value.formula, "parameters": dict(value.parameters)}
+        return _as_written({"name": value.builtin or value.name, **own})
     if isinstance(value, Mapping):
         return {str(key): _as_written(item) for key, item in value.items()}
     if is_sequence(value):

@@ -14,7 +14,7 @@ from thermolearn.pipeline.spec import Spec, positions
 from thermolearn.pipeline.store import Shard, shards_in
 from thermolearn.study.records import Stage, Table
 
-JOB_SECONDS = 2.5  # to start Python and load the libraries
+JOB_SECONDS = 0.2  # to hand a job to a worker, and to write its file
 
 
 class Progress(NamedTuple):

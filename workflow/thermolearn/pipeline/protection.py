@@ -39,6 +39,7 @@ def touched_by_a_run(layout: Layout, requests: Iterable[Request]) -> Iterator[Pa
         yield from map(Path, request.files())
         yield from last_outputs(request.requests_folder, request.folder)
         yield from request.requests_folder.glob("*")
+        yield from request.folder.glob(".drawn/*")
     yield from lock_files(layout)
     yield from stored(layout.cells, "**/*.*")
     yield from layout.root.glob("logs/*/*.log")

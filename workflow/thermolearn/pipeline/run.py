@@ -1,5 +1,6 @@
 """One Snakemake run: its checked config, its results folder, and the plan of what to compute."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +10,12 @@ from typing import Any
 
 from thermolearn.core.errors import ThermolearnError
 from thermolearn.pipeline import config as configs
-from thermolearn.pipeline import config_file, data_store, environment, netcdf, protection, submission
-from thermolearn.pipeline.files import claim
+from thermolearn.pipeline import config_file, data_store, environment, submission
+from thermolearn.pipeline.files import claim, write_text
 from thermolearn.pipeline.host import Host
-from thermolearn.pipeline.layout import Layout
-from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.registry import stages
-from thermolearn.pipeline.requests import Requests
+from thermolearn.pipeline.requests import Request
+from thermolearn.pipeline.work import Work
 
 
 @contextmanager
@@ -45,56 +45,54 @@ def _read_config(host: Host, config: dict[str, Any]) -> configs.Config:
 class Run:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self.host = Host(workflow)
+        gc.freeze()  # what Snakemake has loaded stays, and need not be searched for garbage again and again
         with _without_traceback(), environment.plain_matplotlib():
             self.config = _read_config(self.host, config)
-        self.layout = Layout(Path(self.config.results))
+        self.whole = Work(self.config)  # each of its requests has a rule
+        self.layout = self.whole.layout
+        self.asked_for: dict[str, Request] = {}  # the requests that the targets lead to, by owner
         self.host.quote_config()
         environment.prepare(self.host.uses_conda)
 
     @cached_property
-    def chosen(self) -> configs.Config:
-        """The config; if the targets are all of the form study_<name>, with those studies alone."""
-        targets = self.host.targets - set(stages())
-        names = [name for name in self.config.studies if configs.target_of(name) in targets]
-        return self.config.only(names) if names and len(names) == len(targets) else self.config
-
-    @cached_property
-    def possible_requests(self) -> Requests:
-        """One for each local rule."""
-        return Requests.of(self.layout, self.config)
-
-    @cached_property
-    def requests(self) -> Requests:
-        """Those of the chosen studies."""
-        whole = self.chosen is self.config
-        return self.possible_requests if whole else Requests.of(self.layout, self.chosen)
-
-    @cached_property
-    def plan(self) -> Plan:
+    def work(self) -> Work:
         """Made when the first job asks for it, so that `--lint` and the like touch no results."""
+        work = self._chosen()
         with _without_traceback():
-            self._take_folder()
-            plan = Plan(self.layout, self.chosen.tables_of_cells)
+            self._take_folder(work)
+            lines = work.announcement(stages() if self.host.forces_all else self.host.forced_rules)
+            if self.host.runs_jobs_itself:
+                self._get_ready(work)
             if self.host.executes:
-                data_store.keep(self.layout, [table.settings for table in self.chosen.tables_of_cells])
-        remarks = [f"{name}: {line}" for name, study in self.chosen.studies.items() for line in study.remarks]
-        self.host.say(remarks + plan.summary(stages() if self.host.forces_all else self.host.forced_rules))
-        return plan
+                data_store.keep(self.layout, [table.settings for table in work.config.tables_of_cells])
+        self.host.say(lines)
+        return work
 
     def prepare(self) -> None:
         """Every job calls this while Snakemake plans, so that no target gets past the lock and the checks."""
         if self.host.plans:
-            _ = self.plan
+            _ = self.work
 
-    def _take_folder(self) -> None:
+    def _chosen(self) -> Work:
+        """If the targets are all of the form study_<name>, those studies alone."""
+        targets = self.host.targets - set(stages())
+        names = [name for name in self.config.studies if configs.target_of(name) in targets]
+        return Work(self.config.only(names)) if names and len(names) == len(targets) else self.whole
+
+    def _take_folder(self, work: Work) -> None:
         """Lock the results folder, and refuse one that the run could not use or would harm."""
         if self.host.submits:
             submission.check_paths(self.layout.root, Path.cwd(), self.host.executor_settings)
             self.host.watch_queue()
-        inputs = [*self.host.config_files, *self.config.input_files]
-        protection.refuse_overlap(inputs, protection.touched_by_a_run(self.layout, self.requests.all))
+        work.protect([*self.host.config_files, *self.config.input_files])
         if self.host.changes_files:
             self._lock = claim(self.layout.root)
-        for name, study in self.chosen.studies.items():
-            for table in study.tables:
-                netcdf.refuse_newer(self.layout.root / name / f"{table.name}.nc")
+        work.refuse_newer_tables()
+
+    def _get_ready(self, work: Work) -> None:
+        """For jobs on this machine. Writing the lists of cells here spares the jobs of the rule `spec`."""
+        if not self.host.is_module:
+            self.host.lift_rate_limit()
+        work.start_workers(self.host.jobs_at_a_time)
+        for name, spec in {spec.name: spec for _, spec in work.plan.to_compute}.items():
+            write_text(self.layout.spec(name), spec.text)

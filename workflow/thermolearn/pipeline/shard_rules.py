@@ -19,6 +19,7 @@ from thermolearn.pipeline.spec import Spec
 
 # Snakemake calls these with a job's wildcards, once it knows that the job is needed.
 PerJob = Callable[..., Any]
+_LEAD = 10**9
 
 
 class ShardFiles:
@@ -75,6 +76,24 @@ class ShardJobs:
     def group(self, stage: str) -> PerJob:
         return lambda wildcards: resources.shard_group(self._stages[stage], self._spec(wildcards))
 
+    def priority(self, stage: str) -> PerJob:
+        """Long shards first, so that no core waits at the end; and all before tables and figures.
+
+        One shard of each stage leads, so that different stages compile at the same time.
+        """
+
+        def rank(wildcards: Any) -> int:
+            leads = self._leaders.get(stage) == wildcards.shard
+            return 1 + round(10 * self._spec(wildcards).seconds(self._stages[stage])) + leads * _LEAD
+
+        return rank
+
+    @cached_property
+    def _leaders(self) -> dict[str, str]:
+        return (
+            {stage.name: spec.name for stage, spec in self._run.work.plan.to_compute} if self._planned else {}
+        )
+
     def cells_as_text(self, wildcards: Any) -> str:
         return self._spec(wildcards).text
 
@@ -86,7 +105,7 @@ class ShardJobs:
 
     @cached_property
     def _planned(self) -> dict[str, Spec]:
-        return self._run.plan.specs if self._run.host.plans else {}
+        return self._run.work.plan.specs if self._run.host.plans else {}
 
     def _spec(self, wildcards: Any) -> Spec:
         """A cluster node has no plan, and reads the list of cells."""

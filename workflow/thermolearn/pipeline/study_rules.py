@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 
 from snakemake.io import report
@@ -11,7 +10,6 @@ from thermolearn.core.keys import digest
 from thermolearn.pipeline import resources
 from thermolearn.pipeline.captions import as_rst, parameters
 from thermolearn.pipeline.config import target_of
-from thermolearn.pipeline.receipts import Checksums, Receipt, unwanted
 from thermolearn.pipeline.requests import Request
 from thermolearn.pipeline.run import Run
 
@@ -19,12 +17,10 @@ from thermolearn.pipeline.run import Run
 class StudyJobs:
     def __init__(self, run: Run) -> None:
         self._run, self._studies = run, run.config.studies
-        self.to_gather = run.possible_requests.to_gather
-        self.to_draw = run.possible_requests.to_draw
-        self.to_report = run.possible_requests.to_report
+        self.to_gather = run.whole.requests.to_gather
+        self.to_draw = run.whole.requests.to_draw
+        self.to_report = run.whole.requests.to_report
         self.target_names = {target_of(name): name for name in self._studies}
-        self._checksums = Checksums(run.layout.root)
-        self._judged: set[str] = set()
 
     def rule_name(self, verb: str, request: Request) -> str:
         plain = re.fullmatch(r"\w+", request.study, re.ASCII)
@@ -34,33 +30,19 @@ class StudyJobs:
         """The job's first input. Asking for it also settles whether the job is due."""
 
         def path(wildcards: Any) -> str:
-            self._run.prepare()
-            own = self._run.requests.by_owner[request.owner]
-            if own.owner not in self._judged:
-                self._judged.add(own.owner)
-                self._force_if_due(own)
+            work, host = self._run.work, self._run.host
+            own = work.requests.by_owner[request.owner]
+            if own.owner not in self._run.asked_for:
+                self._run.asked_for[own.owner] = own
+                if work.is_due(own):
+                    host.force(own.files())
+                    host.say(work.losses(own))
             return own.path
 
         return path
 
-    def _force_if_due(self, request: Request) -> None:
-        """It is, unless a receipt shows that its inputs and outputs are as it left them."""
-        if receipt := Receipt.of(Path(request.path)):
-            changed = self._checksums.changed(receipt.wrote)
-            if not changed and not self._checksums.changed(receipt.read):
-                return
-            lines = [f"{path} is damaged or edited; it is made again." for path in changed if path.exists()]
-        else:
-            lines = []
-        for one in (request, *request.idle):
-            if files := unwanted(one.requests_folder, one.folder, one.outputs):
-                lines.append(f"removing what is not asked for any more: {', '.join(map(str, files))}")
-        self._run.host.force(request.files())
-        self._run.host.say(lines)
-
     def request_as_text(self, wildcards: Any) -> str:
-        self._run.prepare()
-        return self._run.requests.by_owner[wildcards.owner].text
+        return self._run.work.requests.by_owner[wildcards.owner].text
 
     def megabytes(self, request: Request) -> int:
         """The report belongs to no study, and reads all."""
@@ -71,7 +53,7 @@ class StudyJobs:
         """Those that hold the study's cells. A function, so that the plan is made only when it is needed."""
         tables = self._studies[request.study].tables_of_cells
         return lambda wildcards: sorted(
-            {str(path) for table in tables for path in self._run.plan.shards(table)}
+            {str(path) for table in tables for path in self._run.work.plan.shards(table)}
         )
 
     def tables_drawn(self, request: Request) -> list[str]:
@@ -93,24 +75,28 @@ class StudyJobs:
         """Of the studies that the run builds."""
 
         def files(wildcards: Any) -> list[str]:
-            requests = self._run.requests
+            requests = self._run.work.requests
             return [file for one in (*requests.to_gather, *requests.to_draw) for file in one.files(suffix)]
 
         return files
 
     def targets(self, wildcards: Any) -> list[str]:
         """Requests and shards are targets too: Snakemake remakes no missing input of a finished job."""
-        return _with_files(self._run.requests.by_owner.values()) + list(map(str, self._run.plan.all_shards))
+        return _with_files(self._run.work.requests.by_owner.values()) + list(
+            map(str, self._run.work.plan.all_shards)
+        )
 
     def targets_of(self, study: str) -> Callable[[Any], list[str]]:
         """One study's files, and the report unless that would wait for studies that were not asked for."""
 
         def files(wildcards: Any) -> list[str]:
-            if set(map(target_of, self._run.chosen.studies)) <= self._run.host.targets:
+            if set(map(target_of, self._run.work.config.studies)) <= self._run.host.targets:
                 return self.targets(wildcards)
-            own = [request for request in self._run.requests.by_owner.values() if request.study == study]
+            own = [request for request in self._run.work.requests.by_owner.values() if request.study == study]
             tables = self._studies[study].tables_of_cells
-            return _with_files(own) + [str(path) for table in tables for path in self._run.plan.shards(table)]
+            return _with_files(own) + [
+                str(path) for table in tables for path in self._run.work.plan.shards(table)
+            ]
 
         return files
 
