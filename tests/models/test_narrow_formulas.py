@@ -71,6 +71,15 @@ def test_a_pole_between_the_probes_is_flagged():
     assert tl.single_weight(pole, 1).status == "singular"
 
 
+@pytest.mark.parametrize("half_width", [1e-4, 1e-9])
+def test_a_narrow_window_in_Q_that_traps_the_weights_is_flagged(half_width):
+    """Without it Q would grow from 1 to 2.14; within it nothing is learned, and Q shrinks."""
+    trap, beyond = (formula("abs(Q - c) > w", c=c, w=half_width) for c in (1.5, 0.5))
+    assert tl.steady_state(trap, 1, 1).status == "unconverged"
+    assert (tl.time_course(trap, 1, 1, [5, 10]).status == "unconverged").all()
+    assert pytest.approx(float(tl.steady_state("hebbian", 1, 1).Q)) == tl.steady_state(beyond, 1, 1).Q
+
+
 def error_of_window(a, b, nu):
     """Below a window at 0 < a < b the weight is Gaussian, and above it heavier by exp(ν·(b − a))."""
     inside = integrate.quad(lambda z: math.exp(nu * (z - a) - z * z / 2), a, b)[0] / math.sqrt(2 * math.pi)

@@ -35,6 +35,6 @@ def linked_later(function: Any, signature: Any) -> tuple[Any, Callable[[], None]
     @cache
     def link() -> None:
         function.compile(signature.args)
-        pointer.value = types.CompileResultWAP(function.overloads[signature.args]).address
+        pointer.value = types.CompileResultWAP(function.overloads[signature.args]).__wrapper_address__()
 
     return intrinsic(call), link

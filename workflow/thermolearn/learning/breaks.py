@@ -11,8 +11,9 @@ import math
 import numpy as np
 
 from thermolearn.core.jit import jit
-from thermolearn.learning import tape
-from thermolearn.learning.compiled import erfcx
+from thermolearn.learning import formula, tape
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.compiled import erfcx, with_tape
 
 Q_IS_Z_SQUARED = -1.0  # in place of Q, for a single weight
 
@@ -227,3 +228,10 @@ def both_sides(below: np.ndarray, above: np.ndarray) -> np.ndarray:
 def find_breaks(constants: np.ndarray, Q: float, reach: float) -> np.ndarray:
     """Rising values of z, with 0, between which a formula is analytic. The ends bound the search."""
     return both_sides(breaks_on_side(constants, Q, -1.0, reach), breaks_on_side(constants, Q, 1.0, reach))
+
+
+def breaks_in_Q(algorithm: Algorithm, reach: float) -> np.ndarray:
+    """The rising values of Q at which a formula switches for all z at once, so that its averages do too."""
+    parts = [] if algorithm.function else formula.parts_in_Q(algorithm.tree)
+    tapes = (with_tape(np.zeros(0), tape.record(part, "Q")) for part in parts)
+    return np.unique([Q for one in tapes for Q in breaks_on_side(one, 1.0, 1.0, reach)[:-1]])

@@ -85,12 +85,15 @@ def _function_address(algorithm: Algorithm) -> int:
     return ctypes.cast(_alive[-1], ctypes.c_void_p).value or 0
 
 
-def constants_of(algorithm: Algorithm) -> np.ndarray:
+def with_tape(numbers: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """A formula's numbers, then its tape, then the tape's length. F reads the numbers, `breaks` the rest."""
+    return np.concatenate([numbers, steps, [steps.size]])
+
+
+def constants_of(algorithm: Algorithm) -> np.ndarray:
     if algorithm.function is not None:
-        return np.zeros(1)
-    steps = tape.record(algorithm.tree)
-    return np.concatenate([formula.source(algorithm.tree)[1], steps, [steps.size]])
+        return with_tape(np.zeros(0), np.zeros(0))
+    return with_tape(formula.source(algorithm.tree)[1], tape.record(algorithm.tree))
 
 
 def compiled(algorithm: Algorithm) -> tuple[int, np.ndarray]:

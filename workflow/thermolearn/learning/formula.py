@@ -107,6 +107,13 @@ def names_in(tree: ast.expr) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - set(FUNCTIONS)
 
 
+def parts_in_Q(tree: ast.expr) -> list[ast.expr]:
+    """The largest parts that read Q and not z."""
+    if "z" not in (names := names_in(tree)):
+        return [tree] if "Q" in names else []
+    return [part for operand in _operands(tree) for part in parts_in_Q(operand)]
+
+
 def bind(tree: ast.expr, values: Mapping[str, float]) -> ast.expr:
     """The tree with numbers for its parameters, and every number a float."""
 

@@ -21,8 +21,8 @@ _FUNCTIONS = {"log": LOG, "tanh": TANH, "erf": ERF, "erfc": ERFC, "erfcx": ERFCX
 _FOOT = -10.0  # a bump exp(x) is marked where x passes this
 
 
-def record(tree: ast.expr) -> np.ndarray:
-    """The steps of a bound tree, one after another. A repeated part is recorded once."""
+def record(tree: ast.expr, variable: str = "z") -> np.ndarray:
+    """The steps of a bound tree, one after another. Breaks are sought along `variable`."""
     places: dict[tuple[int, int, int, float], int] = {}
 
     def step(operation: int, first: int = 0, second: int = 0, constant: float = 0.0) -> int:
@@ -45,7 +45,7 @@ def record(tree: ast.expr) -> np.ndarray:
             case ast.Constant(value=float(value)):
                 return number(value)
             case ast.Name(id=name):
-                return number(math.pi) if name == "pi" else step(FIELD if name == "z" else NORM)
+                return number(math.pi) if name == "pi" else step(FIELD if name == variable else NORM)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return step(MULTIPLY, number(-1.0), write(operand))
             case ast.UnaryOp(operand=operand):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.breaks import breaks_in_Q
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory import nullcline
@@ -100,6 +101,16 @@ def _stiffness(algorithm: Algorithm, teacher: Teacher, nu: float, temperature: f
     return nullcline.at(Cells.of(free, Q0=np.ones(_Q.size)), _Q).growth
 
 
+@lru_cache(maxsize=8192)
+def _stiffness_at_breaks(
+    algorithm: Algorithm, teacher: Teacher, nu: float, temperature: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Values of Q on both sides of each place where the formula switches with Q, and k(Q) there."""
+    Q = np.outer(breaks_in_Q(algorithm, _Q[-1]), [1 - 1e-13, 1 + 1e-13]).ravel()
+    free = Setup(algorithm, 0.0, nu, teacher=teacher, temperature=temperature)
+    return Q, nullcline.at(Cells.of(free, Q0=np.ones(Q.size)), Q).growth if Q.size else Q
+
+
 class _Survey(NamedTuple):
     """What k(Q) says of one cell's possible ends."""
 
@@ -107,16 +118,22 @@ class _Survey(NamedTuple):
     escapes: bool  # the largest weights grow
     vanishes: bool  # the smallest shrink
     complete: bool  # the averages exist up to the largest Q
+    trapped: bool  # a narrow window in Q holds an end that the brackets miss, and a time step might too
 
 
 def _survey(cells: Cells, row: Any) -> _Survey:
-    stiffness = _stiffness(cells.algorithm, cells.teacher, float(row["nu"]), float(row["temperature"]))
+    model = cells.algorithm, cells.teacher, float(row["nu"]), float(row["temperature"])
+    stiffness = _stiffness(*model)
     known = np.isfinite(stiffness)
     Q, grows = _Q[known], stiffness[known] > row["k"]
     brackets = [(Q[i], Q[i + 1]) for i in np.flatnonzero(grows[:-1] & ~grows[1:])]
     # Where the averages end early, only a k(Q) that is already rising is evidence of a runaway.
     escapes = bool(grows.size > 1 and grows[-1] and (known[-1] or np.diff(stiffness[known])[-1] > 0))
-    return _Survey(brackets, escapes, bool(known[0] and not grows[0]), bool(known[-1]))
+    beside, there = _stiffness_at_breaks(*model)
+    finer = np.append(grows, there[np.isfinite(there)] > row["k"])
+    finer = finer[np.argsort(np.append(Q, beside[np.isfinite(there)]))]
+    trapped = bool(np.sum(finer[:-1] & ~finer[1:]) > len(brackets))
+    return _Survey(brackets, escapes, bool(known[0] and not grows[0]), bool(known[-1]), trapped)
 
 
 def _of_formula(cells: Cells, held: Cells) -> Steady:
@@ -132,7 +149,7 @@ def _of_formula(cells: Cells, held: Cells) -> Steady:
     for i, (survey, last) in enumerate(zip(surveys, np.cumsum(counts), strict=True)):
         own = range(last - counts[i], last)
         stable = [(v[j], u[j]) for j in own if is_stable[j]]
-        if np.isnan(v[own.start : own.stop]).any():
+        if survey.trapped or np.isnan(v[own.start : own.stop]).any():
             continue
         if len(stable) == 1 and not (survey.escapes or survey.vanishes):
             ends.put(i, Steady("steady", *stable[0]))
