@@ -64,6 +64,20 @@ studies:
     simulate: {n: 1000, runs: 8, t: [2, 5, 10, 20, 30, 40]}
     figures: [error_course, efficiency_course]
 
+  noise_free:
+    description: >-
+      The textbook case, with neither noise nor decay: the error falls as a power of the number of examples
+      a weight. A falling rate helps the Perceptron, and stalls the other two.
+    k: 0
+    temperature: 0
+    Q0: 1
+    nu: 1
+    anneal: [0, 1]
+    anneal_time: 5
+    t: {from: 0.1, to: 1e8, points: 91, scale: log}
+    simulate: {n: 300, runs: 8, t: [0.1, 1, 10, 100, 1000]}
+    figures: [learning_curves]
+
   both_bounds:
     description: The total heat grows with the network and with time; the excess heat does not.
     k: 1

@@ -17,6 +17,8 @@ WRONG = {
     "hebbian_is_slowest": rotated,
     "hebbian_error_is_lowest": rotated,
     "errors_fall": reversed_along("nu"),
+    "noise_free_decay": rotated,
+    "annealed_perceptron": reversed_along("anneal"),
     "critical_rate": scaled("nu_critical", 1.1),
     "sign_of_expansion": lambda table: table.assign(aligned_is_stable=~table.aligned_is_stable),
     "fixed_point_at_chance": steady_at_chance,

@@ -58,7 +58,8 @@ class Axis:
     """The values of one parameter, and the dimensions over which they lie.
 
     `values` runs over the product of `coords` in C order. There is one dimension as a rule, and
-    more for algorithms whose own parameters vary. A `scalar` axis drops its first dimension.
+    more for algorithms whose own parameters vary. A `scalar` axis drops its first dimension, and a
+    scalar at its default has none, which leaves the name free for a formula's parameter.
     `attrs` add to those of each dimension's coordinate. `own` names, for each label of the first
     dimension, the further ones on which its values depend.
     """
@@ -72,7 +73,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A real parameter within [low, high], or (low, high] if `above`.
+    """A real parameter within [low, high], or (low, high] if `above`; with `or_zero` it may also be 0.
 
     This is its one declaration: its check, its config key, its rows in the schema and the reference, its
     entry in a docstring and its label on an axis all follow. At its `default` it stays out of cells' names
@@ -88,6 +89,7 @@ class Parameter:
     above: bool = False
     default: Any = None
     _: KW_ONLY
+    or_zero: bool = False
     short_name: str = ""
     symbol: str = ""
     description: str = ""
@@ -99,14 +101,15 @@ class Parameter:
     def check(self, value: Any) -> Any:
         """One value in its canonical form, or an InputError."""
         x = number(self.name, value)
-        if not (self.low <= x <= self.high) or (self.above and x == self.low):
+        inside = self.low <= x <= self.high and not (self.above and x == self.low)
+        if not (inside or (self.or_zero and x == 0)):
             raise InputError(f"{self.name} = {shown(value)} is out of range. Use {self.allowed()}.")
         return rounded(x)
 
     def allowed(self) -> str:
         if self.above:
             return f"a number above {self.low:g} and up to {self.high:g}"
-        return f"a number from {self.low:g} to {self.high:g}"
+        return f"{'0, or ' * self.or_zero}a number from {self.low:g} to {self.high:g}"
 
     def label(self, given: Any) -> Any:
         """The coordinate of a value: the caller's own number, so that `.sel` finds it."""
@@ -126,7 +129,9 @@ class Parameter:
     def axis(self, given: Any) -> Axis:
         items = self.listed(given)
         values = tuple(self.check(item) for item in items)
-        return Axis(values, {self.name: tuple(map(self.label, items))}, scalar=not is_sequence(given))
+        scalar = not is_sequence(given)
+        unused = scalar and values[0] == self.default
+        return Axis(values, {} if unused else {self.name: tuple(map(self.label, items))}, scalar)
 
     @property
     def attrs(self) -> dict[str, str]:
@@ -153,6 +158,24 @@ class Count(Parameter):
 
 
 @dataclass(frozen=True)
+class Automatic(Parameter):
+    """A number that follows from other parameters if it is None. Its `default` is a word for that."""
+
+    def check(self, value: Any) -> Any:
+        is_unset = value is None or (isinstance(value, str) and value == self.default)
+        return self.default if is_unset else super().check(value)
+
+    def label(self, given: Any) -> Any:
+        return self.default if self.check(given) == self.default else super().label(given)
+
+    def axis(self, given: Any) -> Axis:
+        axis = super().axis(given)
+        if self.default in axis.values and len(set(axis.values)) > 1:
+            raise InputError(f"{self.name} lists {self.default} among numbers. Write each value as a number.")
+        return axis
+
+
+@dataclass(frozen=True)
 class Choice(Parameter):
     """One of a few words, in any case."""
 
@@ -169,6 +192,16 @@ class Choice(Parameter):
 
     def label(self, given: Any) -> str:
         return self.check(given)
+
+
+def check_dimensions(axes: Mapping[Parameter, Axis]) -> None:
+    """Refuse a formula's parameter that would share its dimension with one of the model's."""
+    names = [dim for axis in axes.values() for dim in axis.coords]
+    if shared := [name for name in names if names.count(name) > 1]:
+        raise InputError(
+            f"a formula's parameter {shared[0]!r} varies, and the model's own {shared[0]} is set too. "
+            "Rename the formula's."
+        )
 
 
 def check_size(lengths: Mapping[str, int], values_per_cell: int = 1) -> None:

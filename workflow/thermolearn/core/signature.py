@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
-from thermolearn.core.parameter import Parameter
+from thermolearn.core.parameter import Automatic, Parameter
 
 Numbers: TypeAlias = float | Iterable[float]  # one value, or several that become a dimension
 
@@ -25,7 +25,11 @@ def takes(*parameters: Parameter) -> Callable[[Callable[_Arguments, _Result]], C
     def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         written = inspect.signature(function)
         named = [one for one in written.parameters.values() if one.kind is not one.VAR_KEYWORD]
-        defaults = {one.name: one.default for one in parameters if one.name not in written.parameters}
+        defaults = {
+            one.name: None if isinstance(one, Automatic) else one.default
+            for one in parameters
+            if one.name not in written.parameters
+        }
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Numbers)
             for name, default in defaults.items()

@@ -13,7 +13,7 @@ import xarray as xr
 from tqdm import tqdm
 
 from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import COPY, Axis, Parameter, check_size
+from thermolearn.core.parameter import COPY, Axis, Parameter, check_dimensions, check_size
 from thermolearn.core.threads import serial_blas
 
 
@@ -54,6 +54,7 @@ def sweep(
     whole, order = {}, np.zeros(1, int)
     for parameter, axis in inner.items():
         whole[parameter.name], order = np.unique(axis.values, return_inverse=True)
+    check_dimensions(axes)
     check_size(dict(zip(names, lengths, strict=True)), order.size)
 
     def evaluate(values: tuple[Any, ...]) -> Mapping[str, Any]:
@@ -79,6 +80,8 @@ def sweep(
 def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
     """Attach the axes' coordinates, and drop the dimensions of scalars."""
     for parameter, axis in axes.items():
+        if not axis.coords:
+            continue
         for dim, labels in axis.coords.items():
             if dim in dataset.data_vars:
                 raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
@@ -95,7 +98,7 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
                 described.attrs | {"own": json.dumps(axis.own)},
             )
         if axis.scalar:
-            dataset = dataset.squeeze(parameter.name, drop=axis.values[0] == parameter.default)
+            dataset = dataset.squeeze(parameter.name)
     return dataset
 
 

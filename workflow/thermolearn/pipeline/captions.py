@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from thermolearn.learning.algorithm import Algorithm
-from thermolearn.study.scheduled import Scheduled
+from thermolearn.study.fields import Checked
 from thermolearn.study.study import Section, Study
 
 _MOST_VALUES = 8
@@ -15,7 +15,8 @@ def parameters(section: Section) -> str:
     words = []
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
-        unused = value == field.default and (not value or name in Scheduled.model_fields)
+        optional = any(isinstance(note, Checked) and note.optional for note in field.metadata)
+        unused = value == field.default and (not value or optional)
         if name not in Study.model_fields and not unused:
             words.append(f"{name}: {value_in_words(value)}")
     return "; ".join(words)

@@ -80,7 +80,9 @@ def gather(table: Mapping[str, Any], shards: Sequence[Path]) -> xr.Dataset:
     attrs = {key: value for key, value in frame.attrs.items() if key != "spec"}
     attrs["cell_library_versions"] = "; ".join(sorted(versions))
     for p, axis in axes.items():
-        if any(value != label for value, label in zip(axis.values, axis.coords[p.name], strict=False)):
+        if any(
+            value != label for value, label in zip(axis.values, axis.coords.get(p.name, ()), strict=False)
+        ):
             attrs[f"{p.name}_definitions"] = canonical(axis.values)
     data = {name: _spread(variable, axes, places) for name, variable in variables.items()}
     return labelled(xr.Dataset(data, inner, attrs), axes)

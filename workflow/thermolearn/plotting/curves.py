@@ -89,7 +89,7 @@ def means(runs: xr.Dataset) -> xr.Dataset:
             summary[name] = mean = values.mean("run", skipna=False)
             spread = values.std("run", ddof=1, skipna=False) if count > 1 else mean * np.nan
             summary[f"{name}_se"] = spread / np.sqrt(count)
-    stopped = runs.status != "ok"
+    stopped = ~runs.status.isin(["ok", "zero_temperature"])
     summary["status"] = runs.status.isel(run=stopped.argmax("run"), drop=True).drop_vars(
         "run", errors="ignore"
     )

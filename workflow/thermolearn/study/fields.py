@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
 from pydantic import create_model
@@ -33,13 +33,15 @@ _AXIS = {"anyOf": [_NUMBER, _UNION, _RANGE]}
 class Checked:
     """An annotation that reads a field with `read`; `wording` and `schema` describe what it takes.
 
-    `meaning` describes the key, unless its field has a description of its own.
+    `meaning` describes the key, unless its field has a description of its own. A key that is `optional`
+    goes unmentioned at its default.
     """
 
     read: Callable[[Any], Any]
     wording: str
     schema: Mapping[str, Any]
     meaning: str = ""
+    optional: bool = False
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(self.read)
@@ -116,7 +118,9 @@ def dimension(parameter: Parameter) -> Checked:
 
 def optional_axes(*parameters: Parameter) -> Callable[[Keys], Keys]:
     """A class decorator that adds a key for each parameter: an axis, at its default if it is left out."""
-    fields: dict[str, Any] = {p.name: (Annotated[Any, axis(p)], p.default) for p in parameters}
+    fields: dict[str, Any] = {
+        p.name: (Annotated[Any, replace(axis(p), optional=True)], p.default) for p in parameters
+    }
 
     def extended(keys: Any) -> Any:
         return create_model(

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from pydantic import Field, PrivateAttr, model_validator
 
 from thermolearn.core.errors import InputError, shown
-from thermolearn.core.parameter import Parameter, check_size
+from thermolearn.core.parameter import Parameter, check_dimensions, check_size
 from thermolearn.plotting.style import Style
 from thermolearn.plotting.view import check_choice, listed
 from thermolearn.study.fields import as_tuple
@@ -114,6 +114,7 @@ class Study(Section):
     def check_outputs(self) -> None:
         """Refuse a table that is too large to hold, and a figure that the study cannot draw."""
         for table in self.tables_of_cells:
+            check_dimensions(table.grid)
             check_size({p.name: len(axis.values) for p, axis in table.grid.items()}, table.length)
         if self.view:
             self._check_view(self.view)

@@ -7,8 +7,7 @@ import pytest
 
 import thermolearn as tl
 from thermolearn.learning.algorithm import resolve
-from thermolearn.learning.schedule import Schedule
-from thermolearn.learning.teacher import Teacher
+from thermolearn.models.online.parameters import PARAMETERS
 from thermolearn.models.online.simulation.reference import reference_runs
 from thermolearn.models.online.simulation.step import Model
 
@@ -28,17 +27,24 @@ CASES = [
     ("gaussian", WEIGHTED, 5, TEACHER),
     ("gaussian", "perceptron", 2, TEACHER),
     ("gaussian", "hebbian", 1, TEACHER),
+    ("binary", WEIGHTED, 9, {"temperature": 3, "R0": 0.6}),
+    ("binary", "perceptron", 20, {"k": 0, "temperature": 0.2, "Q0": 2, "R0": -1}),
+    ("binary", "adatron", 10, {"temperature": 0, "Q0": 2}),
+    ("gaussian", "perceptron", 6, {"k": 0, "temperature": 0.2, "Q0": 2, "R0": -1}),
 ]
 
 
 def scores(inputs, algorithm, n, options, runs):
     """Differences of means, variances and covariances between the methods, in standard errors."""
-    k, nu, stops = 4.0, 2.0, [n // 3 + 1, n + 9]
+    options = dict(options)
+    k, nu, stops = options.pop("k", 4.0), 2.0, [n // 3 + 1, n + 9]
     simulate = tl.simulate if inputs == "binary" else tl.simulate_gaussian
     fast = simulate(algorithm, k, nu, np.array(stops) / n, n, runs, seed=1, **options)
-    teacher = {name: value for name, value in options.items() if name != "ramp"}
-    model = Model(resolve(algorithm), k, nu, Schedule(options.get("ramp", 0)), Teacher(**teacher), n=n)
+    values = {one.name: one.default for one in PARAMETERS} | options
+    model = Model.of(values | {"algorithm": resolve(algorithm), "k": k, "nu": nu}, n=n)
     plain = reference_runs(model, stops, 2 * runs, np.random.default_rng(n), inputs)
+    if model.temperature == 0:
+        assert np.isnan(np.r_[plain.pop("heat"), fast.heat]).all()
 
     def moments(result):
         values = {(name, i): np.asarray(result[name])[:, i] for name in plain for i in range(len(stops))}

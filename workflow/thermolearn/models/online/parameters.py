@@ -1,22 +1,57 @@
 """What defines one cell of online learning, for the theory, both simulators, the stages and the study."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from thermolearn.core.errors import InputError
+from thermolearn.core.parameter import Automatic, Parameter
+from thermolearn.learning import parameters as shared
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm
-from thermolearn.learning.parameters import NU, RUN, K, N
+from thermolearn.learning.parameters import NU, RUN, N
 from thermolearn.learning.schedule import QUENCH, SCHEDULE, Rows, Schedule
 from thermolearn.learning.teacher import PERFECT, TEACHER, Teacher
 
-PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER)
+K = replace(shared.K, or_zero=True)
+TEMPERATURE = Parameter(
+    "temperature",
+    "temperature of the bath",
+    low=1e-12,
+    or_zero=True,
+    default=1.0,
+    short_name="temperature",
+    symbol=r"$\theta$",
+    description="The temperature of the weights' bath. At 0 there is no thermal noise.",
+)
+Q0 = Automatic(
+    "Q0",
+    "mean square weight at the start",
+    low=1e-12,
+    default="equilibrium",
+    short_name="initial size",
+    symbol="$Q_0$",
+    description="Q at the start. If left out it is temperature/k, so it is needed where either is 0.",
+)
+R0 = Parameter(
+    "R0",
+    "overlap of weights and teacher at the start",
+    low=-1e6,
+    high=1e6,
+    default=0.0,
+    short_name="initial overlap",
+    symbol="$R_0$",
+    description="R at the start. Its square is below Q0.",
+)
+CONDITIONS = (TEMPERATURE, Q0, R0)
+
+PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, *CONDITIONS)
 RUN_PARAMETERS = (*PARAMETERS, N, RUN)
 
 
 @dataclass(frozen=True)
 class Setup:
-    """One value of each of the `PARAMETERS`, checked."""
+    """One value of each of the `PARAMETERS`, checked. Q0 is None for the Q of equilibrium."""
 
     algorithm: Algorithm
     k: float
@@ -31,7 +66,25 @@ class Setup:
     def of(cls, values: Mapping[str, Any], table: Rows = (), **more: Any) -> Self:
         """From a cell's values by name. `more` holds the fields that a subclass adds."""
         schedule, teacher = Schedule.of(values, table), Teacher.of(values)
-        return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **more)
+        conditions = {one.name: values[one.name] for one in CONDITIONS if values[one.name] != one.default}
+        return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **conditions, **more)
+
+
+def check_start(values: Mapping[str, Sequence[Any]]) -> None:
+    """Refuse a grid in which some cell has no start. `values` has those of k and the `CONDITIONS`."""
+    k, temperature, overlap = values[K.name], values[TEMPERATURE.name], max(values[R0.name], key=abs)
+    if Q0.default not in values[Q0.name]:
+        smallest, origin = min(values[Q0.name]), "Q0"
+    elif min(k) > 0 and min(temperature) > 0:
+        smallest, origin = min(temperature) / max(k), "Q0 = temperature/k"
+    else:
+        name = K.name if min(k) == 0 else TEMPERATURE.name
+        raise InputError(f"{name} = 0 has no equilibrium to start from. Give Q0, such as Q0 = 1.")
+    if overlap**2 >= smallest * (1 - 1e-12):
+        raise InputError(
+            f"R0 = {overlap:g} is more than weights with {origin} = {smallest:g} can have. "
+            f"Keep |R0| below {math.sqrt(smallest):g}, or give a larger Q0."
+        )
 
 
 EXACT_OUTPUTS = ("excess_heat_exact", "efficiency_exact", "exact_status")

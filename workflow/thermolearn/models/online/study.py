@@ -8,12 +8,20 @@ from pydantic import Field, model_validator
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter, rounded
+from thermolearn.learning import parameters as common
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, RUNS, K, N, T
+from thermolearn.learning.parameters import NU, RUNS, N, T
 from thermolearn.learning.teacher import TEACHER
 from thermolearn.models.online import cost
 from thermolearn.models.online.figures.choice import online_figures
-from thermolearn.models.online.parameters import PARAMETERS, check_room_for_exact_outputs
+from thermolearn.models.online.parameters import (
+    CONDITIONS,
+    PARAMETERS,
+    TEMPERATURE,
+    K,
+    check_room_for_exact_outputs,
+    check_start,
+)
 from thermolearn.models.online.stages import (
     BIFURCATION,
     EXACT_HEAT,
@@ -53,7 +61,7 @@ class Simulate(Section):
     t: Annotated[Any, dimension(T)] = Field(None, description="Record at these in place of the study's t.")
 
 
-@optional_axes(*TEACHER)
+@optional_axes(*TEACHER, *CONDITIONS)
 class Online(Scheduled):
     """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
 
@@ -70,8 +78,26 @@ class Online(Scheduled):
     )
     simulate: Simulate | None = Field(None, description="Simulate the Langevin equation too. Needs `t`.")
 
+    @property
+    def settles(self) -> bool:
+        """Whether any cell has long-time values."""
+        return any(self.k) and not self.anneals
+
+    @property
+    def has_heat(self) -> bool:
+        """Whether any cell has an equilibrium, without which heat and efficiency are undefined."""
+        return any(self.k) and any(self.values(TEMPERATURE))
+
+    @model_validator(mode="after")
+    def _has_a_start(self) -> Self:
+        simulated = (self.simulate and self.simulate.k) or ()
+        check_start({one.name: self.values(one) for one in CONDITIONS} | {"k": (*self.k, *simulated)})
+        return self
+
     @model_validator(mode="after")
     def _has_times(self) -> Self:
+        if not (any(self.k) or self.t):
+            raise InputError("k = 0 needs t: the weights never settle, so give times, such as t: [1, 10].")
         if self.anneals and not self.t:
             raise InputError(
                 "anneal needs t: the rate falls to 0, so read it at finite times, such as t: [1, 10]."
@@ -106,7 +132,7 @@ class Online(Scheduled):
             "thermolearn.models.online.theory.outputs:with_stochastic_readout",
         ) * self.stochastic_readout
         tables: list[Table | Derived] = []
-        if not self.anneals:
+        if self.settles:
             tables += self._with_exact_heat(Table("efficiency", EXCESS_HEAT, axes, shared, finish))
         if self.t:
             tables += self._with_exact_heat(
@@ -143,7 +169,7 @@ class PhasePortrait(Study):
     stages = (FLOW, BIFURCATION)
 
     algorithms: Algorithms = Field((read_algorithm("adatron"),), description="One learning algorithm.")
-    k: Annotated[float, one(K)]
+    k: Annotated[float, one(common.K)]
     nu: Annotated[Any, dimension(NU)] = Field(
         description="The rates of the stream plots; up to five are drawn. "
         "The diagram runs to twice the highest."

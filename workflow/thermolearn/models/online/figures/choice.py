@@ -16,7 +16,7 @@ _HOME = "thermolearn.models.online.figures"
 
 
 def online_figures(study: "Online") -> Iterator[Figure]:
-    if not study.anneals:
+    if study.settles:
         yield from _long_time(study)
     if study.t:
         yield from _over_time(study)
@@ -44,6 +44,8 @@ def _long_time(study: "Online") -> Iterator[Figure]:
     text = "Long-time generalisation error. Dashed lines, if any, continue it where the weights run away."
     text += " Open symbols: simulations, with standard errors." * bool(study.simulate)
     yield _figure(study, "curves", "final_error", table + ("ensemble",) * bool(study.simulate), text)
+    if not study.has_heat:
+        return
     text = "Long-time efficiency (38). A curve ends where the weights run away, and the efficiency is 0."
     yield _figure(study, "curves", "final_efficiency", table, text)
     if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "efficiency_map" in (study.figures or ())):
@@ -78,6 +80,14 @@ def _over_time(study: "Online") -> Iterator[Figure]:
     text += " Thin lines, or open symbols with standard errors, are simulations." * bool(study.simulate)
     tables = table + ("ensemble", "simulation") * bool(study.simulate)
     yield _figure(study, "curves", "error_course", tables, text)
+    if 0 in study.k and sum(time > 0 for time in study.t) > 1:
+        text = (
+            "Learning curves on logarithmic axes. Dotted lines: the late power laws that are known in closed "
+            "form for k = 0, with their exponents."
+        ) + " Open symbols are simulations, with standard errors." * bool(study.simulate)
+        yield _figure(study, "curves", "learning_curves", table + ("ensemble",) * bool(study.simulate), text)
+    if not study.has_heat:
+        return
     text = "Efficiency (38) at finite times. It is undefined if the rate ever exceeds the critical one."
     yield _figure(study, "curves", "efficiency_course", table, text)
     if len(study.t) > 1:
@@ -91,7 +101,7 @@ def _over_time(study: "Online") -> Iterator[Figure]:
 def _simulated(study: "Online") -> Iterator[Figure]:
     simulate = study.simulate
     assert simulate
-    if sum(time > 0 for time in simulate.t or study.t) > 1:
+    if study.has_heat and sum(time > 0 for time in simulate.t or study.t) > 1:
         text = (
             f"Both bounds, from {simulate.runs} runs. (a) Total heat per weight, which grows as N·t. Rings: "
             "the housekeeping heat at the largest N, which is that total less (b) the theory's excess heat. "

@@ -1,12 +1,16 @@
 """One quantity against one parameter or time, for each algorithm, with simulations on top."""
 
+import json
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
+from thermolearn.learning.algorithm import NAMED, resolve
 from thermolearn.models.online.figures.tables import ENSEMBLE, LONG_TIME, OVER_TIME, RUNS, online_view
+from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.theory.power_laws import PowerLaw, late_power_law
 from thermolearn.plotting import marks, words
 from thermolearn.plotting.colours import DASHED, DOTTED, INK
 from thermolearn.plotting.curves import Curve, curves_of, is_constant, means
@@ -84,6 +88,45 @@ def error_course(
         elif mean := _simulated(curve, simulated):
             _points(ax, curve, mean, shown)
     return figure
+
+
+@drawing(course=Holds(*OVER_TIME), **_SIMULATED)
+def learning_curves(
+    course: xr.Dataset,
+    ensemble: xr.Dataset | None = None,
+    simulation: xr.Dataset | None = None,
+    *,
+    curves: str | None = None,
+) -> Sheet:
+    """The error over time on logarithmic axes, with the late power laws of learning without a potential."""
+    shown = online_view(course.sel(t=course.t > 0), "t", curves)
+    simulated = ensemble or (simulation and means(simulation))
+    figure, placed = _theory(shown, "error")
+    for ax, curve in placed:
+        ax.set(xscale="log", yscale="log")
+        if mean := _simulated(curve, simulated):
+            _points(ax, curve, mean, shown)
+        if law := _power_law(curve):
+            t = curve.data.t.values
+            t = t[law.error(t) < 0.5]
+            ax.plot(t, law.error(t), color=INK, linestyle=DOTTED, linewidth=0.9, zorder=3)
+            figure.key("late power law", color=INK, linestyle=DOTTED, linewidth=0.9)
+            for time in t[3 * t.size // 4 :][:1]:
+                place = {"xy": (time, law.error(time)), "xytext": (2, 2), "textcoords": "offset points"}
+                ax.annotate(f"$t^{{-{law.exponent}}}$", **place)
+    return figure
+
+
+def _power_law(curve: Curve) -> PowerLaw | None:
+    """A formula's parameter may have the name of one of the model's, but has not its description."""
+    data = curve.data
+    values = {one.name: one.default for one in PARAMETERS}
+    for one in PARAMETERS:
+        if one.name in data.coords and data[one.name].attrs.get("long_name") == one.long_name:
+            values[one.name] = data[one.name].item()
+    if curve.algorithm not in NAMED or json.loads(data.attrs.get("settings", "{}")).get("table"):
+        return None
+    return late_power_law(Setup.of(values | {"algorithm": resolve(curve.algorithm)}), float(data.Q[-1]))
 
 
 @drawing(course=Holds(*OVER_TIME))

@@ -51,7 +51,7 @@ _BLOCK = np.dtype(
 
 
 def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndarray, int], None]]:
-    """A run in equilibrium, and `advance(stops, out, steps)` for it."""
+    """A run at its start, and `advance(stops, out, steps)` for it."""
     run, constants, schedule = model.start()
     n, size = model.n, -(-model.n // BATCH) * BATCH
     w, Z, T = (zeros(size, np.float32) for _ in range(3))
@@ -59,7 +59,9 @@ def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndar
     for vector in w, T:
         fill_normals(stream, vector)
         vector[n:] = 0
-    w /= math.sqrt(model.k)
+    w /= math.sqrt(model.start_precision)
+    if model.R0:
+        w += np.float32(model.R0) * T
     inputs = zeros(1, INPUTS)[0]
     inputs["signs"] = SIGNS
     student = bridge.tables(*relaxation(model.k, n), run["s"])

@@ -13,14 +13,14 @@ from thermolearn.core.generator import seeded
 from thermolearn.core.jit import jit
 from thermolearn.core.keys import SEED
 from thermolearn.core.pauses import cancellable, in_stretches
-from thermolearn.core.signature import Numbers, takes
+from thermolearn.core.signature import Numbers, rereadable, takes
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.core.threads import thread_count
 from thermolearn.learning.algorithm import AlgorithmsLike
 from thermolearn.learning.parameters import RUNS, N, T
 from thermolearn.learning.schedule import TableLike, check_table
 from thermolearn.models.online.cost import INPUTS, check_length
-from thermolearn.models.online.parameters import PARAMETERS, RUN_PARAMETERS
+from thermolearn.models.online.parameters import CONDITIONS, PARAMETERS, RUN_PARAMETERS, K, check_start
 from thermolearn.models.online.simulation import block, gaussian
 from thermolearn.models.online.simulation.step import OK, STATUSES, Model
 
@@ -29,8 +29,9 @@ VARIABLES = {
     "R": Variable("overlap of weights and teacher"),
     "error": Variable("generalisation error against the clean teacher"),
     "heat": Variable("total heat per weight since t = 0", "kT"),
-    "status": Variable("state of the run: ok, runaway or undefined"),
+    "status": Variable("state of the run: ok, zero_temperature, runaway, vanished or undefined"),
 }
+_SMALLEST_Q = 1e-30  # without noise the weights can shrink out of the range of float32
 _T_SIMULATED = Variable("time simulated: t rounded to a multiple of 1/N")
 
 
@@ -47,11 +48,12 @@ def simulate(
     table: TableLike = None,
     **others: Numbers,
 ) -> xr.Dataset:
-    """Runs of the Langevin equation (8) for n weights and ±1 inputs, from equilibrium.
+    """Runs of the Langevin equation (8) for n weights and ±1 inputs.
 
     Returns Q, R, error, heat and status by run and time. A `table` of [time, factor] rows shapes the rate.
     Sequences become dimensions. Times are rounded to whole steps of 1/n, and `t_simulated` holds the result.
-    A run that cannot go on has the status "runaway" or "undefined", and NaN for its values, from then on.
+    A run that cannot go on has the status "runaway", "vanished" or "undefined", and NaN for its values.
+    At temperature 0 the heat in kT is NaN, and the status is "zero_temperature" in place of "ok".
     """
     given = {"algorithm": algorithm, "k": k, "nu": nu, "n": n, "run": range(RUNS.check(runs)), **others}
     return simulate_runs(t, seed, table, "binary", **given)
@@ -81,8 +83,12 @@ def simulate_gaussian(
 def simulate_runs(
     t: Numbers, seed: int, table: TableLike = None, inputs: str = "binary", **values: Any
 ) -> xr.Dataset:
-    """The pipeline's stage. `values` has each of the `RUN_PARAMETERS`, and so the numbers of the runs."""
-    inputs, given = INPUTS.check(inputs), {one: values[one.name] for one in RUN_PARAMETERS}
+    """The pipeline's stage. `values` has the `RUN_PARAMETERS`, and so the numbers of the runs."""
+    inputs, given = (
+        INPUTS.check(inputs),
+        rereadable({one: values.get(one.name, one.default) for one in RUN_PARAMETERS}),
+    )
+    check_start({one.name: one.axis(given[one]).values for one in (K, *CONDITIONS)})
     seed, rows, sizes, times = SEED.check(seed), check_table(table), N.axis(given[N]), T.axis(t)
     check_length(max(sizes.values), times.values, inputs)
     # Both are read twice, which an iterator would not survive.
@@ -122,14 +128,17 @@ def _run(
         total=int(stops[-1]),
         cancelled=cancelled,
     )
-    ww, wT, TT, work = out[1:].T
     ww_at_start, *_ = out[0]
+    going = "ok" if model.temperature else "zero_temperature"
+    status = np.where(np.arange(1, stops.size) < run["recorded"], going, STATUSES[run["status"]])
+    vanished = (out[1:, 0] < _SMALLEST_Q * model.n) & (model.temperature == 0)
+    ww, wT, TT, work = np.where(vanished, np.nan, out[1:].T)
     return {
         "Q": ww / model.n,
         "R": wT / model.n,
         "error": _angle(wT / np.sqrt(ww * TT)) / np.pi,
-        "heat": work - model.k * (ww - ww_at_start) / (2 * model.n),
-        "status": np.where(np.arange(1, stops.size) < run["recorded"], "ok", STATUSES[run["status"]]),
+        "heat": (work - model.k * (ww - ww_at_start) / (2 * model.n)) / (model.temperature or math.nan),
+        "status": np.where(vanished, "vanished", status),
     }
 
 

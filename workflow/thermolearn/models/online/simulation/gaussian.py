@@ -17,10 +17,12 @@ from thermolearn.models.online.simulation.step import OK, Model, force, record
 
 
 def start(model: Model, stream: Any) -> tuple[Any, Callable[[np.ndarray, np.ndarray, int], None]]:
-    """A run in equilibrium, and `advance(stops, out, steps)` for it."""
+    """A run at its start, and `advance(stops, out, steps)` for it."""
     run, constants, schedule = model.start()
-    along, across = normal(stream) / math.sqrt(model.k), math.sqrt(chi_square(stream, model.n - 1) / model.k)
-    state = np.array([along, across, math.sqrt(chi_square(stream, model.n))])
+    along = normal(stream) / math.sqrt(model.start_precision)
+    across = math.sqrt(chi_square(stream, model.n - 1) / model.start_precision)
+    T = math.sqrt(chi_square(stream, model.n))
+    state = np.array([along + model.R0 * T, across, T])
     return run, partial(_advance, run, constants, schedule, stream, state)
 
 

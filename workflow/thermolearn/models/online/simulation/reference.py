@@ -12,20 +12,22 @@ def reference_runs(
     model: Model, stops: list[int], runs: int, rng: np.random.Generator, inputs: str = "binary"
 ) -> dict[str, np.ndarray]:
     """Q, R, error and heat by run, after each of the increasing numbers of steps in `stops`."""
-    N, k, size = model.n, model.k, (runs, model.n)
+    N, k, theta, size = model.n, model.k, model.temperature, (runs, model.n)
     a = math.exp(-k / N)
-    s = math.sqrt(-math.expm1(-2 * k / N) / k)
-    c = -N * math.expm1(-k / N) / k
+    s = math.sqrt(-theta * math.expm1(-2 * k / N) / k if k else 2 * theta / N)
+    c = -N * math.expm1(-k / N) / k if k else 1.0
     a_T, s_T = math.exp(-model.teacher.drift / N), math.sqrt(-math.expm1(-2 * model.teacher.drift / N))
 
-    T, w = rng.standard_normal(size), rng.standard_normal(size) / math.sqrt(k)
+    Q0, R0 = theta / k if model.Q0 is None else model.Q0, model.R0
+    T = rng.standard_normal(size)
+    w = R0 * T + math.sqrt(Q0 - R0**2) * rng.standard_normal(size)
     Q = Q_start = np.vecdot(w, w) / N
     work, rows = np.zeros(runs), []
     for step in range(stops[-1] + 1):
         if step in stops:
             R = np.vecdot(w, T) / N
             error = generalisation_error(np.clip(R / np.sqrt(Q * np.vecdot(T, T) / N), -1, 1))
-            rows.append((Q, R, error, work - k * (Q - Q_start) / 2))
+            rows.append((Q, R, error, (work - k * (Q - Q_start) / 2) / (theta or math.nan)))
         xi = rng.choice([-1.0, 1.0], size) if inputs == "binary" else rng.standard_normal(size)
         e = xi / math.sqrt(N)
         x, y = np.vecdot(e, T), np.vecdot(e, w)

@@ -3,8 +3,9 @@
 A fresh input ξ acts for a time 1/N. With e = ξ/√N, the fields x = e·T and y = e·w, the label σ and
 the force g = ν(t)·σ·F(σy, Q) held fixed, the Langevin equation (8) has the exact solution
 
-    w ← a·w + c·g·e + s·(N normals),   a = exp(−k/N),  s² = (1 − a²)/k,  c = N(1 − a)/k.
+    w ← a·w + c·g·e + s·(N normals),   a = exp(−k/N),  s² = θ(1 − a²)/k,  c = N(1 − a)/k,
 
+at the temperature θ; for k = 0 that is s² = 2θ/N and c = 1. The weights start as R0·T + √(Q0 − R0²)·normals.
 A drifting teacher takes the same step with no force, a = exp(−drift/N) and s² = 1 − a².
 """
 
@@ -37,6 +38,13 @@ class Model(Setup):
 
     n: int = field(kw_only=True)
 
+    @property
+    def start_precision(self) -> float:
+        """1/V at t = 0."""
+        if self.Q0 is None:
+            return self.k / (self.temperature - self.k * self.R0**2)
+        return 1 / (self.Q0 - self.R0**2)
+
     def start(self) -> tuple[Any, np.ndarray, np.ndarray]:
         """The first three arguments of `force`: a RUN record at t = 0, F's constants and the schedule."""
         address, constants = compiled(self.algorithm)
@@ -47,8 +55,8 @@ class Model(Setup):
         values = {
             "nu": self.nu,
             "a": a,
-            "s": math.sqrt(loss * (1 + a) / self.k),
-            "c": self.n * loss / self.k,
+            "s": math.sqrt(self.temperature * (loss * (1 + a) / self.k if self.k else 2 / self.n)),
+            "c": self.n * loss / self.k if self.k else 1.0,
             "teacher_a": teacher_a,
             "teacher_s": math.sqrt(teacher_loss * (1 + teacher_a)),
             "flip_below": NormalDist().inv_cdf(self.teacher.flip) if self.teacher.flip else -math.inf,

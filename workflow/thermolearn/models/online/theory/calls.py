@@ -8,16 +8,16 @@ import xarray as xr
 from thermolearn.core.parameter import flag
 from thermolearn.core.signature import Numbers, rereadable, takes
 from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
-from thermolearn.learning.parameters import NU, K, T
+from thermolearn.learning.parameters import NU, T
 from thermolearn.learning.schedule import RAMP, TableLike
 from thermolearn.learning.teacher import TEACHER
-from thermolearn.models.online.parameters import PARAMETERS, check_room_for_exact_outputs
+from thermolearn.models.online.parameters import CONDITIONS, PARAMETERS, K, check_room_for_exact_outputs
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import excess_heat, time_courses
 from thermolearn.models.online.theory.outputs import described, with_stochastic_readout
 
 
-@takes(ALGORITHM, K, NU, RAMP, *TEACHER)
+@takes(ALGORITHM, K, NU, RAMP, *TEACHER, *CONDITIONS)
 def steady_state(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -27,7 +27,7 @@ def steady_state(
     table: TableLike = None,
     stochastic_readout: bool = False,
     exact_heat: bool = False,
-    **teacher: Numbers,
+    **others: Numbers,
 ) -> xr.Dataset:
     """The long-time state, heat and efficiency (38) of online learning with N → ∞.
 
@@ -40,7 +40,7 @@ def steady_state(
     array([0.385, 0.316])
     """
     stochastic = flag("stochastic_readout", stochastic_readout)
-    given = rereadable({"algorithm": algorithm, "k": k, "nu": nu, "ramp": ramp, "table": table, **teacher})
+    given = rereadable({"algorithm": algorithm, "k": k, "nu": nu, "ramp": ramp, "table": table, **others})
     exact = _exact_outputs(exact_heat, given)
     result = described(excess_heat(fixed_points(**given), **given))
     return (with_stochastic_readout(result) if stochastic else result).assign(exact)
@@ -59,7 +59,7 @@ def time_course(
     exact_heat: bool = False,
     **others: Numbers,
 ) -> xr.Dataset:
-    """Like `steady_state`, at the times `t` after a start in equilibrium, from eqs. (45) and (108)."""
+    """Like `steady_state`, at the times `t`, from eqs. (45) and (108)."""
     stochastic = flag("stochastic_readout", stochastic_readout)
     given = rereadable(
         {"algorithm": algorithm, "k": k, "nu": nu, "t": t, "ramp": ramp, "table": table, **others}

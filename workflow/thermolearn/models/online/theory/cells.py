@@ -117,10 +117,10 @@ class Cells:
 
 
 def _rows(values: Mapping[str, Any]) -> np.ndarray:
-    """Q0 is None or NaN for a start at the variance of equilibrium."""
+    """Q0 is None or NaN for a start at the variance of equilibrium; without one, at 1."""
     k, nu, theta, Q0, R0 = np.broadcast_arrays(*(np.array(values[name], float, ndmin=1) for name in OWN))
     rows = np.empty(k.size, _ROW)
-    unit = np.divide(theta, k, out=Q0.copy(), where=(k > 0) & (theta > 0))
+    unit = np.divide(theta, k, out=np.nan_to_num(Q0, nan=1.0), where=(k > 0) & (theta > 0))
     Q0 = np.where(np.abs(Q0 / unit - 1) > _ROUNDING, Q0, unit)
     rows["k"], rows["temperature"], rows["unit"], rows["nu"] = k, theta, unit, nu
     rows["v0"], rows["u0"] = to_solver(Bath(k, theta, unit), Q0, R0)

@@ -25,11 +25,11 @@ class Journey:
         if cells.schedule.anneal:
             self.final = Steady.alike(len(cells), "steady", 0.0, 0.0)
         else:
-            self.final = self.states[factor(self.legs[-1], 0.0)] = final or steady_states(cells)
+            self.final = self.states[factor(self.legs[-1], 0.0)] = final or self._steady(cells)
         for value in {value for leg in self.legs for value in (factor(leg, 0.0), peak(leg))} - set(
             self.states
         ):
-            self.states[value] = steady_states(cells.held_at(value))
+            self.states[value] = self._steady(cells.held_at(value))
         met = Steady._make(map(np.array, zip(*self.states.values(), strict=True)))  # by factor and cell
         self.has_heat = met.exists.all(axis=0) & cells.has_equilibrium
         self.status = self.final.status.copy()
@@ -83,6 +83,12 @@ class Journey:
         path_cost = np.where(np.isposinf(v_s), math.inf, np.where(good, end.path_cost, np.nan))
         end = State(v_s, u_s, production=np.where(good, exact, np.nan), path_cost=path_cost)
         return Course(end, good & self._obeys_second_law(lowest), status)
+
+    def _steady(self, cells: Cells) -> Steady:
+        """Only the heat needs a steady state, so none is sought where the heat is undefined."""
+        states = Steady.alike(len(cells), "steady")
+        states.put(cells.has_equilibrium, steady_states(cells[cells.has_equilibrium]))
+        return states
 
     def _target(self, leg: Leg) -> tuple[np.ndarray, np.ndarray]:
         state = self.states[factor(leg, 0.0)]

@@ -47,7 +47,7 @@ def summarise(simulation: xr.Dataset, theory: xr.Dataset) -> xr.Dataset:
         xr.apply_ufunc(ratio, theory.information, cost),
         "efficiency (18): information and entropy change from theory, total heat as measured",
     )
-    add("runs_stopped", (simulation.status != "ok").sum("run"), "number of runs that had stopped")
+    add("runs_stopped", simulation.Q.isnull().sum("run"), "number of runs that had stopped")
     order = [dim for dim in simulation.Q.dims if dim != "run"]
     summary["t_simulated"] = simulation.t_simulated
     return summary.transpose(*order).drop_attrs(deep=False).assign_attrs(runs=runs)

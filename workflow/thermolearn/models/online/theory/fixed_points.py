@@ -8,9 +8,9 @@ import xarray as xr
 
 from thermolearn.core.errors import InputError
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, K
 from thermolearn.learning.schedule import ANNEAL, TableLike
 from thermolearn.learning.teacher import TEACHER
+from thermolearn.models.online.parameters import TEMPERATURE, K
 from thermolearn.models.online.theory.averages import averages
 from thermolearn.models.online.theory.cells import Cells
 from thermolearn.models.online.theory.grids import Grid
@@ -24,7 +24,9 @@ def fixed_points(table: TableLike = None, **given: Any) -> xr.Dataset:
     grid = Grid(given, table)
     if any(grid.axes[ANNEAL].values):
         raise InputError("anneal takes the rate to 0, where all is forgotten. Read it at finite times t.")
-    special = Grid(given | {"nu": 0}, parameters=(ALGORITHM, K, NU, *TEACHER)).solved(_special_rates)
+    # The special rates depend on neither the rate, the schedule nor the start.
+    some = {one.name: given.get(one.name, one.default) for one in (ALGORITHM, K, *TEACHER, TEMPERATURE)}
+    special = Grid(some | {"nu": 0}, checks_start=False).solved(_special_rates)
     return grid.solved(_ends).assign({name: special[name].variable for name in special})
 
 

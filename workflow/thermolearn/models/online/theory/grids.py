@@ -2,19 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from tqdm import tqdm
 
-from thermolearn.core.parameter import Parameter, check_size
+from thermolearn.core.parameter import check_dimensions, check_size
 from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import labelled
 from thermolearn.learning.parameters import T
 from thermolearn.learning.schedule import TableLike, check_table
-from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.parameters import PARAMETERS, Q0, Setup, check_start
 from thermolearn.models.online.theory.cells import OWN, Cells
 from thermolearn.models.online.theory.outputs import VARIABLES
 
@@ -30,14 +30,18 @@ class Grid:
         given: Mapping[str, Any],
         table: TableLike = None,
         t: Numbers | None = None,
-        parameters: Sequence[Parameter] = PARAMETERS,
+        *,
+        checks_start: bool = True,
     ) -> None:
         self.table = check_table(table)
-        self.axes = {one: one.axis(given.get(one.name, one.default)) for one in parameters}
+        self.axes = {one: one.axis(given.get(one.name, one.default)) for one in PARAMETERS}
         self.along = {} if t is None else {T: T.axis(t)}
         self.times, self._order = np.unique([] if t is None else self.along[T].values, return_inverse=True)
         lengths = {one.name: len(axis.values) for one, axis in self.axes.items()}
         check_size(lengths, max(1, self._order.size))
+        check_dimensions(self.axes)
+        if checks_start:
+            check_start({one.name: axis.values for one, axis in self.axes.items()})
         self.shape = tuple(lengths.values())
 
     def solved(self, solve: Callable[[Cells, np.ndarray], Mapping[str, Any]]) -> xr.Dataset:
@@ -63,12 +67,12 @@ class Grid:
 
     def _blocks(self) -> Iterator[tuple[Cells, np.ndarray]]:
         values = {one.name: axis.values for one, axis in self.axes.items()}
-        own = {name: np.array(values[name], float) for name in values if name in OWN}
+        own = {name: np.array([None if x == Q0.default else x for x in values[name]], float) for name in OWN}
         shared = [name for name in values if name not in OWN]
         order = [list(values).index(name) for name in (*shared, *own)]
         own_shape = [axis.size for axis in own.values()]
         numbers = np.arange(math.prod(self.shape)).reshape(self.shape).transpose(order)
-        firsts = {one.name: one.default for one in PARAMETERS} | {name: v[0] for name, v in values.items()}
+        firsts = {name: all_values[0] for name, all_values in values.items()}
         points = itertools.product(*(values[name] for name in shared))
         for point, rectangle in zip(points, numbers.reshape(-1, math.prod(own_shape)), strict=True):
             setup = Setup.of(firsts | dict(zip(shared, point, strict=True)), self.table)

@@ -19,7 +19,9 @@ VARIABLES = {
     "entropy_change": Variable("change in a weight's entropy", "nat"),
     "excess_heat": Variable("excess heat per weight; with drift, that of teacher and weight jointly", "kT"),
     "efficiency": Variable("information over entropy change plus excess heat"),
-    "status": Variable("steady, multistable, runaway, crosses_critical or unconverged"),
+    "status": Variable(
+        "steady, multistable, runaway, crosses_critical, unconverged, or why heat is undefined"
+    ),
     "closure_ok": Variable("whether the Gaussian closure obeys the second law"),
     "weight_information": Variable("Gaussian information between a weight and its teacher's", "nat"),
     "nonadiabatic_entropy": Variable("non-adiabatic entropy production per weight", "nat"),
@@ -53,17 +55,36 @@ def of_state(cells: Cells, v: np.ndarray, u: np.ndarray) -> dict[str, Any]:
 def of_costs(cells: Cells, course: Course) -> dict[str, Any]:
     """The heat and the efficiencies, by cell or by cell and time."""
     state = course.state
-    start, ran_away = State._make(_by_cell(values, state.v) for values in cells.start), np.isposinf(state.v)
+    start = State._make(_by_cell(values, state.v) for values in cells.start)
+    ran_away = np.isposinf(state.v) & _by_cell(cells.has_equilibrium, state.v)
+    status = np.broadcast_to(_by_cell(_explained(cells, course.status), state.v), state.v.shape).copy()
     with np.errstate(invalid="ignore"):
         efficiency, path_efficiency = np.where(ran_away, 0.0, efficiencies(state, start.u))
+        costless = _lost_in_rounding(state, start.u)
+        efficiency[costless], path_efficiency[costless], status[costless] = np.nan, np.nan, "no_cost"
         return {
             "excess_heat": state.production - (state.v - start.v) / 2 + 0.0,  # no negative zero
             "nonadiabatic_entropy": state.production,
             "efficiency": efficiency,
             "path_efficiency": np.where(cells.teacher.drift > 0, np.nan, path_efficiency),
-            "status": np.broadcast_to(_by_cell(course.status, state.v), state.v.shape).copy(),
+            "status": status,
             "closure_ok": course.closure_ok,
         }
+
+
+def _explained(cells: Cells, status: np.ndarray) -> np.ndarray:
+    """A cell that is otherwise in order says why its heat is undefined."""
+    in_order = (status == "steady") | (status == "multistable")
+    reason = np.where(cells.bath.k == 0, "no_potential", "zero_temperature")
+    return np.where(in_order & ~cells.has_equilibrium, reason, status)
+
+
+def _lost_in_rounding(state: State, u0: np.ndarray) -> np.ndarray:
+    """After a start with some overlap a cost is a difference, which can vanish while information remains."""
+    with np.errstate(over="ignore"):
+        start = mutual_information(u0)
+        gain = mutual_information(state.u) - start
+    return np.fmin(np.abs(gain + state.production), np.abs(gain + state.path_cost)) < 1e-5 * start
 
 
 def _by_cell(values: np.ndarray, like: np.ndarray) -> np.ndarray:

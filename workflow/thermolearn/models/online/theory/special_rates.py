@@ -20,7 +20,7 @@ _LOG_RATES = np.log(np.geomspace(1e-4, 1e5, 37))
 @lru_cache(maxsize=256)
 def _stiffnesses(algorithm: Algorithm, teacher: Teacher) -> np.ndarray:
     """The k that just holds infinite weights, at each of the rates."""
-    free = Setup(algorithm, 0.0, 0.0, teacher=teacher, Q0=1.0)
+    free = Setup(algorithm, 0.0, 0.0, teacher=teacher)
     return nullcline.at(Cells.of(free, nu=_RATES), Q_INFINITE).growth
 
 
