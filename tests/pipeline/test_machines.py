@@ -30,7 +30,7 @@ LEFT_BEHIND = {
     "SCIPY_ARRAY_API": "1",
     "HDF5_USE_FILE_LOCKING": "TRUE",
     "HDF5_DRIVER": "log",
-    "PYTHONOPTIMIZE": "2",
+    "PYTHONHASHSEED": "7",
     "PYTHONWARNINGS": "error::FutureWarning",
 }
 

@@ -233,6 +233,8 @@ class _Watchful(RemoteExecutor):
     Snakemake cancels its list of active jobs, but that list is empty while it asks for their status.
     """
 
+    next_seconds_between_status_checks: float
+
     def __init__(self, *arguments: Any) -> None:
         self._queued: set[str] = set()
         self._stopping = False
