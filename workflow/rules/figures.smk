@@ -16,9 +16,10 @@ for request in studies.to_draw:
         localrule: True
         conda:
             CONDA_FILE
+        threads: studies.drawing_threads(request)
         resources:
             mem_mb=studies.megabytes(request),
         params:
             job=JOB,
         shell:
-            "{params.job} draw --request={input.request:q} -- {input.tables:q} >{log:q} 2>&1"
+            "{params.job} draw --threads={threads} --request={input.request:q} -- {input.tables:q} >{log:q} 2>&1"

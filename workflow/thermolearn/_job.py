@@ -41,7 +41,9 @@ def work_here() -> None:
 
 if __name__ == "__main__":
     address = os.environ.pop("THERMOLEARN_WORKERS", None)
-    suits_a_worker = sys.argv[1:2] != ["serve"] and os.environ.get("OMP_NUM_THREADS") == "1"
+    # A worker's libraries have one thread, so a shard that was given more is computed here.
+    has_threads = sys.argv[1:2] == ["compute"] and os.environ.get("OMP_NUM_THREADS") != "1"
+    suits_a_worker = sys.argv[1:2] != ["serve"] and not has_threads
     try:
         status = hand_over(address) if address and suits_a_worker else None
         if status is None:

@@ -23,6 +23,7 @@ from thermolearn.core import locks
 from thermolearn.core.cache import cache_folder, can_write
 from thermolearn.core.fingerprint import fingerprint
 from thermolearn.core.keys import digest
+from thermolearn.core.progress import say_once
 
 config: Any = numba.config  # its settings are made at run time
 _CODE_SETTINGS = ("CPU_FEATURES", "ENABLE_AVX", "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE")
@@ -34,6 +35,7 @@ def keep_on_disk(dispatcher: Any) -> None:
     """Let a compiled function load and save its code, if the cache folder can be written."""
     folder = _folder(dispatcher.py_func.__module__)
     if folder is None:
+        say_once(f"compiling on first use, and in every session, since {cache_folder()} cannot be written.")
         return
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
@@ -89,6 +91,11 @@ class _Cache(FunctionCache):
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (found := super().load_overload(sig, target_context)) is None:
+            say_once("compiling, which takes some seconds. The code is kept for later calls.")
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):

@@ -7,10 +7,9 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeVar
 
-from tqdm import tqdm
+from thermolearn.core.progress import progress_bar
 
 _PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
-_BAR = {"unit": "step", "unit_scale": True, "delay": 3, "mininterval": 1, "leave": False}
 _Result = TypeVar("_Result")
 
 
@@ -46,5 +45,5 @@ def in_stretches(
                 steps *= 4
                 continue
             if bar is None:
-                bar = stack.enter_context(tqdm(total=total, **_BAR))
+                bar = stack.enter_context(progress_bar(total=total, unit="step", unit_scale=True))
             bar.update(taken() - bar.n)

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from tqdm import tqdm
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import COPY, Axis, Parameter, check_dimensions, check_size
+from thermolearn.core.progress import progress_bar
 from thermolearn.core.threads import serial_blas
 
 
@@ -136,7 +136,7 @@ def _map(function: Callable[[Any], Any], points: Iterable[Any], threads: int) ->
 def _collect(results: Iterable[Mapping[str, Any]], count: int) -> dict[str, np.ndarray]:
     """One array a variable, cells first. Text is kept as objects, so that no string is cut short."""
     columns: dict[str, np.ndarray] = {}
-    for i, result in enumerate(tqdm(results, total=count, unit="cell", delay=3, mininterval=1, leave=False)):
+    for i, result in enumerate(progress_bar(results, total=count, unit="cell")):
         if i == 0:
             columns = {name: _empty_like(value, count) for name, value in result.items()}
         for name, column in columns.items():

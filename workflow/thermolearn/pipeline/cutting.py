@@ -12,6 +12,7 @@ from thermolearn.study.records import Stage
 MIN_SECONDS = 3.0
 MAX_SHARDS = 2000
 MAX_VALUES = 500_000
+MAX_CELLS = 25_000
 
 
 def rectangles(mask: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
@@ -37,8 +38,11 @@ def shard_seconds(stage: Stage, total: float) -> float:
 
 
 def split(stage: Stage, spec: Spec, seconds: float, length: int) -> Iterator[Spec]:
-    """Halve a rectangle until each part costs about `seconds`, and holds no more than MAX_VALUES."""
-    parts = max(round(chain_seconds(stage, spec) / seconds), math.ceil(spec.size * length / MAX_VALUES))
+    """Halve a rectangle until each part costs about `seconds`, and is within MAX_CELLS and MAX_VALUES."""
+    parts = max(
+        round(chain_seconds(stage, spec) / seconds),
+        math.ceil(spec.size * max(length / MAX_VALUES, 1 / MAX_CELLS)),
+    )
     if parts <= 1 or spec.size == 1:
         yield spec
         return

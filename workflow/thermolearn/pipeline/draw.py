@@ -4,7 +4,9 @@ Snakemake removes all of a job's outputs before it runs. So each file is also ke
 digest of all that it depends on, and is copied from there while its tables, code and style stay the same.
 """
 
+import gc
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
@@ -14,6 +16,7 @@ from typing import Any
 from thermolearn.core.keys import digest
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import replacing
+from thermolearn.pipeline.sharing import attempt_in_parallel
 from thermolearn.plotting.style import Style
 from thermolearn.study.records import load
 
@@ -22,20 +25,31 @@ def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> Non
     paths = {path.stem: path for path in tables}
     checksums = {name: _checksum(path) for name, path in paths.items()}
     shared = [content["code"], content["style"] | {"formats": ()}, version("matplotlib")]
-    read, wanted = cache(lambda name: netcdf.read(paths[name])), set()
-    for figure in content["figures"]:
+    read = cache(lambda name: netcdf.read(paths[name]))
+
+    def copies(figure: Mapping[str, Any]) -> dict[str, Path]:
         key = digest([shared, figure | {"files": ()}, [checksums[name] for name in figure["tables"]]])
-        kept = {suffix: folder / ".drawn" / f"{key}.{suffix}" for suffix in figure["files"]}
-        pictures = {suffix: _kept(path) for suffix, path in kept.items()}
-        if missing := [suffix for suffix, picture in pictures.items() if not picture]:
-            draw = load(figure["function"])
-            drawn = draw(*map(read, figure["tables"]), style=Style(**content["style"]), **figure["options"])
-            for suffix, picture in drawn.rendered(missing).items():
-                _write(kept[suffix], picture + hashlib.sha256(picture).digest())
-                pictures[suffix] = picture
+        return {suffix: folder / ".drawn" / f"{key}.{suffix}" for suffix in figure["files"]}
+
+    def missing(figure: Mapping[str, Any]) -> list[str]:
+        return [suffix for suffix, path in copies(figure).items() if not _kept(path)]
+
+    def draw(figure: Mapping[str, Any]) -> None:
+        function, style = load(figure["function"]), Style(**content["style"])
+        drawn = function(*map(read, figure["tables"]), style=style, **figure["options"])
+        for suffix, picture in drawn.rendered(missing(figure)).items():
+            _write(copies(figure)[suffix], picture + hashlib.sha256(picture).digest())
+        del drawn
+        gc.collect()  # a figure is full of cycles, and holds its pixels until they are found
+
+    if (processes := int(os.environ.get("THERMOLEARN_THREADS", 1))) > 1:
+        attempt_in_parallel(draw, list(filter(missing, content["figures"])), processes)
+    for figure in content["figures"]:
+        if missing(figure):
+            draw(figure)
         for suffix, name in figure["files"].items():
-            _write(folder / name, pictures[suffix])
-        wanted |= set(kept.values())
+            _write(folder / name, _kept(copies(figure)[suffix]))
+    wanted = {path for figure in content["figures"] for path in copies(figure).values()}
     for path in set((folder / ".drawn").iterdir()) - wanted:
         path.unlink()
 

@@ -86,7 +86,7 @@ def _keep_only(outputs: list[str], folder: Path, requests: Path) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.set_defaults(threads="1", inputs=[])
+    parser.set_defaults(inputs=[])
     jobs = parser.add_subparsers(dest="job", required=True)
     shard = jobs.add_parser("compute")
     shard.add_argument("--stage", required=True, help="the stage's functions and defaults, as JSON")
@@ -96,6 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     shard.add_argument("--threads", default="1")
     for job, inputs in {"gather": "SHARD", "draw": "TABLE", "report": "FILE"}.items():
         local = jobs.add_parser(job)
+        local.add_argument("--threads", default="1")
         local.add_argument("--request", type=Path, required=True)
         local.add_argument("inputs", type=Path, nargs="*", metavar=inputs)
     return parser

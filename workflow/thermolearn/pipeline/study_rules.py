@@ -49,6 +49,17 @@ class StudyJobs:
         owner = self._studies.get(request.study, self._run.config)
         return resources.table_megabytes(owner.tables_of_cells)
 
+    def drawing_threads(self, request: Request) -> Callable[[Any], int]:
+        """The cores are shared among the studies that have figures to draw."""
+
+        def threads(wildcards: Any) -> int:
+            if not self._run.host.runs_jobs_itself:
+                return 1
+            share = self._run.host.jobs_at_a_time // max(1, len(self._run.work.studies_to_draw))
+            return max(1, min(share, len(self._studies[request.study].chosen_figures)))
+
+        return threads
+
     def shards(self, request: Request) -> Callable[[Any], list[str]]:
         """Those that hold the study's cells. A function, so that the plan is made only when it is needed."""
         tables = self._studies[request.study].tables_of_cells

@@ -33,6 +33,12 @@ class Work:
         receipt = Receipt.of(Path(request.path))
         return not receipt or bool(self._checksums.changed({**receipt.read, **receipt.wrote}))
 
+    @cached_property
+    def studies_to_draw(self) -> set[str]:
+        """Those whose figures are due, or will be once their tables are gathered."""
+        due = {one.study for one in (*self.requests.to_gather, *self.requests.to_draw) if self.is_due(one)}
+        return due & {request.study for request in self.requests.to_draw}
+
     @property
     def is_done(self) -> bool:
         requests = self.requests.by_owner.values()
@@ -72,8 +78,6 @@ class Work:
                 pool.warm_up(computes=True, functions=[link.function for link in stage.chain])
             if due := list(filter(self.is_due, self.requests.by_owner.values())):
                 functions = [request.function for request in due]
-                for request in self.requests.to_draw:
-                    functions += [
-                        figure["function"] for figure in request.content["figures"] if request in due
-                    ]
+                for name in self.studies_to_draw:
+                    functions += [figure.function for figure in self.config.studies[name].chosen_figures]
                 pool.warm_up(computes=False, functions=dict.fromkeys(functions))

@@ -24,7 +24,8 @@ from thermolearn.models import MODELS
 from thermolearn.pipeline.environment import JOB
 
 ADDRESS = "THERMOLEARN_WORKERS"  # the variable that tells a job where the pool listens
-MAX_IDLE_BYTES = 300e6  # a worker that holds more after a job gives it back by leaving
+# A worker that holds more memory after a job gives it back by leaving. The compiler takes the difference.
+MAX_BYTES_COMPUTING, MAX_BYTES_OTHERWISE = 320e6, 240e6
 DECLINED = b"alone\n"
 
 
@@ -56,8 +57,9 @@ class _Worker:
 
     @property
     def is_fit(self) -> bool:
+        limit = MAX_BYTES_COMPUTING if self.computes else MAX_BYTES_OTHERWISE
         with suppress(psutil.Error):
-            return self.process.poll() is None and self._bytes_held() < MAX_IDLE_BYTES
+            return self.process.poll() is None and self._bytes_held() < limit
         return False
 
     def _bytes_held(self) -> int:

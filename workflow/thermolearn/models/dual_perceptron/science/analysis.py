@@ -7,10 +7,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 from scipy.special import entr
-from tqdm import tqdm
 
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
+from thermolearn.core.progress import progress_bar
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import (
@@ -124,7 +124,7 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
     if found := _by_frequencies(rows, rng):
         return {**found, "information_method": "frequencies"}
     codes = (np.sign(rows @ rng.standard_normal(rows.shape[1])) for _ in range(draws))
-    gains = [surprise(rows * code[:, None]) for code in tqdm(codes, total=draws, delay=3, leave=False)]
+    gains = [surprise(rows * code[:, None]) for code in progress_bar(codes, total=draws, unit="draw")]
     method = "sampled exact volumes" if rows.shape[1] <= MAX_RANK else "propagation"
     return {**estimate("information", gains), "information_method": method}
 

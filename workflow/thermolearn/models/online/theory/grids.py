@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from tqdm import tqdm
 
 from thermolearn.core.parameter import check_dimensions, check_size
+from thermolearn.core.progress import progress_bar
 from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import labelled
 from thermolearn.learning.parameters import T
@@ -50,7 +50,7 @@ class Grid:
         `numbers` are the cells' places in the flattened grid.
         """
         size, columns = math.prod(self.shape), dict[str, np.ndarray]()
-        with tqdm(total=size, unit="cell", delay=3, mininterval=1, leave=False) as bar:
+        with progress_bar(total=size, unit="cell") as bar:
             for cells, numbers in self._blocks():
                 for name, values in solve(cells, numbers).items():
                     if name not in columns:
