@@ -7,7 +7,7 @@ import pytest
 
 
 @contextmanager
-def opened(path, width):
+def opened(path, width, **context):
     playwright = pytest.importorskip(
         "playwright.sync_api", reason="envs/requirements-ci.txt is not installed"
     )
@@ -17,7 +17,7 @@ def opened(path, width):
         flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
         browser = driver.chromium.launch(executable_path=chromium, args=flags)
         page, problems = (
-            browser.new_context(viewport={"width": width, "height": 900}, offline=True).new_page(),
+            browser.new_context(viewport={"width": width, "height": 900}, offline=True, **context).new_page(),
             [],
         )
         page.on("pageerror", lambda error: problems.append(str(error)))

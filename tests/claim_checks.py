@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from thermolearn.pipeline.registry import claim_modules
+from thermolearn.pipeline.registry import modules_named
 from thermolearn.study.claims import claims_in, judge
 
-CLAIMS = claims_in(claim_modules())
+CLAIMS = claims_in(modules_named("claims"))
 BY_NAME = {claim.name: claim for claim in CLAIMS}
 
 
@@ -21,7 +21,7 @@ def verdict(name, *tables):
 
 def wrong_data():
     """`WRONG` of every model's tests/models/<model>/wrong_data.py."""
-    models = (module.split(".")[-2] for module in claim_modules())
+    models = (module.split(".")[-2] for module in modules_named("claims"))
     each = (import_module(f"models.{model}.wrong_data").WRONG for model in models)
     return {name: spoil for wrong in each for name, spoil in wrong.items()}
 

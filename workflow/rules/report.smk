@@ -9,6 +9,7 @@ for request in studies.to_report:
             figures=studies.all_files(".png"),
         output:
             claims=report(str(request.folder / "claims.csv"), "../report/claims.rst", category="Claims"),
+            flagged=request.folder / "flagged.csv",
             page=request.folder / "report.html",
         log:
             this_run.layout.log("claims_and_report"),

@@ -42,7 +42,11 @@ def _parser() -> argparse.ArgumentParser:
     status = command("status", "store", "show each study's cells done and to do, and the CPU time left")
     check = command("check", "store", "verify every shard, table and figure, and the report")
     prune = command("prune", "store", "list the shards that nothing uses, and remove them if you agree")
-    for own in (status, check):
+    archive = command("archive", "archive", "pack the report, its tables and its figures into one zip file")
+    archive.add_argument(
+        "-o", "--output", type=Path, default=Path("results.zip"), help="default: %(default)s"
+    )
+    for own in (status, check, archive):
         own.add_argument("file", nargs="?", type=Path, metavar="CONFIG", help=_CONFIG_HELP)
     prune.add_argument("files", nargs="*", type=Path, metavar="CONFIG", help=_CONFIG_HELP)
     prune.add_argument("-y", "--yes", action="store_true", help="remove without asking")
@@ -50,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     prune.add_argument(
         "--only-configs", action="store_true", help="keep no cells for the other studies in the folder"
     )
-    for own in (status, check, prune):
+    for own in (status, check, prune, archive):
         own.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="as for `run`")
     return parser
 

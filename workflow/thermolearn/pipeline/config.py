@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -64,6 +64,7 @@ class Config:
     seed: int
     studies: Mapping[str, Study]
     files: tuple[Path, ...] = ()
+    written: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def input_files(self) -> list[Path]:
@@ -116,7 +117,7 @@ def check(written: Mapping[str, Any], folders: Sequence[Path] = ()) -> Config:
         _check_pathvars("the study's name", name)
         taken[name.casefold()] = f"the study {name!r}"
         studies[name] = _study(f"studies.{name}", keys, context)
-    return Config(top.results, top.seed, studies)
+    return Config(top.results, top.seed, studies, written=written)
 
 
 def _study(place: str, keys: Any, context: Mapping[str, Any]) -> Study:

@@ -97,6 +97,17 @@ def overlay(base: Any, changes: Any) -> Any:
     return merged | {str(key): overlay(merged.get(str(key)), value) for key, value in changes.items()}
 
 
+def as_json(written: Any) -> str:
+    """A config with its keys in their order, and every value as text."""
+
+    def texts(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(key): texts(item) for key, item in value.items()}
+        return [texts(item) for item in value] if isinstance(value, list | tuple) else str(value)
+
+    return json.dumps(texts(written))
+
+
 def as_argument(key: str, value: Any) -> str:
     """An entry for Snakemake's --config that arrives as the same text."""
     # Without the spaces Snakemake strips the quotes, and then reads 007 as a number.

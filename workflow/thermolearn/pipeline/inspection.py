@@ -12,7 +12,7 @@ from pathlib import Path
 
 from thermolearn.core.errors import StoreError
 from thermolearn.pipeline import netcdf, table_text
-from thermolearn.pipeline.layout import Layout
+from thermolearn.pipeline.layout import REPORT_FILES, Layout
 from thermolearn.pipeline.maintenance import Findings, is_newer
 from thermolearn.pipeline.receipts import Checksums, Receipt, last_outputs
 
@@ -52,7 +52,7 @@ def _recognised(layout: Layout) -> Iterator[Path]:
             yield table
             yield from filter(Path.exists, [table.with_suffix(".csv")])
             yield from (file for file in table.parent.glob("figures/*") if file.suffix in _TESTS)
-    yield from filter(Path.exists, [layout.root / "report.html", layout.root / "claims.csv"])
+    yield from filter(Path.exists, (layout.root / name for name in REPORT_FILES))
 
 
 def _looks_whole(path: Path) -> bool:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from thermolearn.study.records import Stage
 
-RESERVED_NAMES = ("cells", "logs", "report.html", "claims.csv", "README.md")
+REPORT_FILES = ("report.html", "claims.csv", "flagged.csv")
+RESERVED_NAMES = ("cells", "logs", *REPORT_FILES, "README.md")
 DIGEST = re.compile("[0-9a-f]{12,}")
-REPORT_TEMPLATE = Path(__file__).parents[1] / "report/page.html"
+REPORT_TEMPLATES = Path(__file__).parents[1] / "report/templates"
 
 
 def workflow_folder() -> Path:

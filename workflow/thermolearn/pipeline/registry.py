@@ -17,6 +17,6 @@ def stages() -> dict[str, Stage]:
     return {link.name: link for kind in kinds().values() for stage in kind.stages for link in stage.chain}
 
 
-def claim_modules() -> list[str]:
-    """By name, since importing them would slow the start of every run."""
-    return [module for model in MODELS if find_spec(module := f"{model}.claims")]
+def modules_named(name: str) -> list[str]:
+    """Each model's `claims` or `glossary`, if it has one. By name: importing them would slow every run."""
+    return [module for model in MODELS if find_spec(module := f"{model}.{name}")]

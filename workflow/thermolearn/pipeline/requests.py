@@ -5,17 +5,18 @@ stamp that makes Snakemake redo the job when the study or the code changes, with
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from thermolearn import __version__
 from thermolearn.core.keys import canonical, digest
-from thermolearn.pipeline.captions import parameters
+from thermolearn.pipeline import catalogue
 from thermolearn.pipeline.config import Config
-from thermolearn.pipeline.layout import REPORT_TEMPLATE, Layout
-from thermolearn.pipeline.registry import claim_modules
+from thermolearn.pipeline.config_file import as_json
+from thermolearn.pipeline.layout import REPORT_FILES, REPORT_TEMPLATES, Layout
+from thermolearn.pipeline.registry import modules_named
 from thermolearn.study.records import Derived, Figure, Table, code_of
 from thermolearn.study.study import Study
 
@@ -28,6 +29,7 @@ class Request:
     """`function(content, folder, inputs)` writes `outputs`, which are relative to the folder.
 
     `idle` names requests without outputs. They get no job, so this one removes what they wrote before.
+    `aside` joins the content, but not the file's name: a change in it alone is no reason to redo the job.
     """
 
     layout: Layout
@@ -36,14 +38,16 @@ class Request:
     content: Mapping[str, Any]
     outputs: tuple[str, ...]
     idle: tuple["Request", ...] = ()
+    aside: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def text(self) -> str:
+        return self._with({**self.content, **self.aside})
+
+    def _with(self, content: Mapping[str, Any]) -> str:
         code = [__version__, code_of(self.function)]
         job = {"function": self.function, "study": self.study, "outputs": self.outputs, "code": code}
-        return canonical(
-            job | {"content": self.content, "idle": [[one.study, one.owner] for one in self.idle]}
-        )
+        return canonical(job | {"content": content, "idle": [[one.study, one.owner] for one in self.idle]})
 
     @cached_property
     def owner(self) -> str:
@@ -51,7 +55,7 @@ class Request:
 
     @cached_property
     def path(self) -> str:
-        return str(self.layout.request(self.owner, digest(self.text)))
+        return str(self.layout.request(self.owner, digest(self._with(self.content))))
 
     @property
     def requests_folder(self) -> Path:
@@ -106,11 +110,16 @@ def _with_csv(study: Study) -> set[str]:
     return csv
 
 
+def _table_files(study: Study) -> tuple[str, ...]:
+    return *(f"{table.name}.nc" for table in study.tables), *(
+        f"{name}.csv" for name in sorted(_with_csv(study))
+    )
+
+
 def gather_request(layout: Layout, name: str, study: Study) -> Request:
     csv = _with_csv(study)
     tables = [_table(table) | {"csv": table.name in csv} for table in study.tables]
-    outputs = [f"{table.name}.nc" for table in study.tables] + [f"{table}.csv" for table in sorted(csv)]
-    return Request(layout, name, "thermolearn.pipeline.gather:run", {"tables": tables}, tuple(outputs))
+    return Request(layout, name, "thermolearn.pipeline.gather:run", {"tables": tables}, _table_files(study))
 
 
 def picture(study: Study, figure: Figure) -> str:
@@ -125,6 +134,7 @@ def figure_request(layout: Layout, name: str, study: Study) -> Request:
         files = {suffix: f"figures/{figure.name}.{suffix}" for suffix in style.formats}
         job = {
             "caption": "",
+            "title": "",
             "code": code_of(figure.function),
             "files": files | {"png": picture(study, figure)},
         }
@@ -134,47 +144,32 @@ def figure_request(layout: Layout, name: str, study: Study) -> Request:
     return Request(layout, name, _DRAW, content, outputs)
 
 
-def _reported(name: str, study: Study) -> dict[str, Any]:
-    csv = _with_csv(study)
+def _files(study: Study) -> list[str]:
+    """All that a study's folder holds for a reader, and the pictures that the report shows."""
     figures = [
-        {
-            "name": figure.name,
-            "caption": figure.caption,
-            "picture": picture(study, figure),
-            "formats": study.figure_style.formats,
-            "reproduces": study.reproduces.get(figure.name, ""),
-            "numbers": [f"{table}.{'csv' if table in csv else 'nc'}" for table in figure.tables],
-            "interactive": figure.interactive
-            and {
-                "function": figure.interactive,
-                "code": code_of(figure.interactive),
-                "tables": figure.tables,
-                "options": figure.options,
-            },
-        }
-        for figure in study.chosen_figures
+        f"figures/{one.name}.{suffix}"
+        for one in study.chosen_figures
+        for suffix in study.figure_style.formats
     ]
-    words = {
-        "name": name,
-        "kind": study.kind,
-        "description": study.description,
-        "parameters": parameters(study),
-        "remarks": study.remarks,
-    }
-    return words | {"figures": figures, "tables": [table.name for table in study.tables]}
+    return sorted({*_table_files(study), *figures, *(picture(study, one) for one in study.chosen_figures)})
 
 
 def report_request(layout: Layout, config: Config, idle: tuple[Request, ...] = ()) -> Request:
-    studies = [_reported(name, study) for name, study in config.studies.items()]
+    """It covers the config's studies, and then the others in the folder."""
+    latest = [
+        catalogue.entry_of(name, study) | {"files": _files(study)} for name, study in config.studies.items()
+    ]
     content = {
-        "studies": studies,
+        "latest": latest,
+        "earlier": catalogue.earlier_entries(config),
         "seed": config.seed,
-        "claims": {"modules": claim_modules(), "code": code_of(*claim_modules())},
-        "template": digest(REPORT_TEMPLATE.read_text("utf-8")),
+        "claims": modules_named("claims"),
+        "glossaries": modules_named("glossary"),
+        "code": code_of(*modules_named("claims"), *modules_named("glossary")),
+        "templates": digest([path.read_text("utf-8") for path in sorted(REPORT_TEMPLATES.iterdir())]),
     }
-    return Request(
-        layout, "", "thermolearn.pipeline.reporting:run", content, ("report.html", "claims.csv"), idle
-    )
+    written = {"written": as_json(config.written)}
+    return Request(layout, "", "thermolearn.pipeline.reporting:run", content, REPORT_FILES, idle, written)
 
 
 @dataclass(frozen=True)

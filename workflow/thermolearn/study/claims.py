@@ -101,7 +101,7 @@ def _find(claim: Claim, table: Tables) -> Finding:
     datasets = []
     for name in claim.tables:
         if (dataset := table(*name.split("/"))) is None:
-            raise Untestable(f"{name}.nc is not part of this run")
+            raise Untestable(f"{name}.nc is not in the results folder")
         if changed := [str(key) for key in dataset.coords if key not in claim.allows]:
             raise Untestable(f"{name}.nc sets {', '.join(changed)}, which the paper's model has not")
         if json.loads(dataset.attrs.get("settings", "{}")).get("table"):

@@ -140,7 +140,9 @@ class Derived:
 class Figure:
     """`function` is a `@drawing`, which is called with the `tables` and `options`. The caption is plain text.
 
-    `interactive` takes the same arguments, and returns Plotly fragments by title for the report.
+    `title` heads it in the report. `interactive` takes the same arguments as `function`, and returns maps in
+    which a reader can pick a cell: a dataset over (panel, y, x). Its first variable gives the colours, but
+    where `grey` is true; the others, and the word in `status`, are read out.
     """
 
     name: str
@@ -149,3 +151,4 @@ class Figure:
     caption: str
     options: Mapping[str, Any] = field(default_factory=dict)
     interactive: str | None = None
+    title: str = ""
