@@ -14,13 +14,15 @@ def symbols_in(text):
 
 def test_the_claims_greek_and_subscripted_symbols_are_defined():
     glossaries = glossaries_in(modules_named("glossary"))
+    undefined = {}
     for claim in claims_in(modules_named("claims")):
         author = claim.paper.split()[0]
         defined = symbols_in(
             " ".join(symbol for one in glossaries if author in one.source for symbol in one.symbols)
         )
         used = symbols_in(" ".join([claim.statement, claim.paper_value, claim.criterion, claim.note]))
-        assert used <= defined, claim.name
+        undefined |= dict.fromkeys(used - defined, claim.name)
+    assert not undefined
 
 
 def test_typesetting():

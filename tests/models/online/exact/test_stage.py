@@ -68,7 +68,7 @@ def test_a_least_action_that_one_start_alone_finds_is_no_value(monkeypatch):
     monkeypatch.setattr(potential, "_starts", only_the_first_is_cheaper)
     result = tl.steady_state("hebbian", 1, 1, exact_heat=True)
     assert_missing(result, "paths_disagree")
-    assert [flag.reason for flag in flags(result)] == ["exact heat: paths_disagree"]
+    assert [flag.reason for flag in flags(result)] == ["exact: paths_disagree"]
 
 
 def test_the_papers_variables_stay_and_no_cell_depends_on_another():

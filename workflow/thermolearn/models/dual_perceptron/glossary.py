@@ -8,6 +8,7 @@ GLOSSARY = Glossary(
         "N, p": "the numbers of couplings and of patterns",
         "α, α_c": "the load p/N, and the load up to which random labels can be stored",
         "Δ(N, p)": "the number of domains: regions of the couplings that give the patterns the same labels",
+        "Σ C(p, k)": "a sum of binomial coefficients",
         "Δ_m": "the most domains that a machine can have",
         "d_VC": "the Vapnik–Chervonenkis dimension",
         "C, c(α)": "the capacity, the logarithm of the number of domains; and its limit per coupling",
