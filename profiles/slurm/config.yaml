@@ -2,6 +2,7 @@
 executor: slurm
 slurm-pass-command-as-script: true # otherwise a shell expands a $ in the results path
 slurm-jobname-prefix: thermolearn
+slurm-status-command: squeue # only quiets the plugin; thermolearn asks squeue and sacct itself
 slurm-init-seconds-before-status-checks: 10 # grows sixfold while no job ends
 # default-resources: {slurm_account: my_account, slurm_partition: my_partition}
 

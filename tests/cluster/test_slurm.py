@@ -93,6 +93,7 @@ def test_slurm_gives_the_local_results_despite_a_broken_config_and_a_lost_job(_,
         run.kill()
     logs = "".join(path.read_text() for path in remote.folder.glob(".snakemake/slurm_logs/**/*.log"))
     assert run.returncode == 0, output + logs
+    assert "SLURM job 1 is CANCELLED" in output
 
     # Both nodes computed shards of the study, and the cancelled one went again with twice the memory.
     until(lambda: "RUNNING" not in str(cluster.accounts()))

@@ -52,7 +52,7 @@ def _disregard_dates() -> None:
 
     It has no switch for that. Even an `ancient` input fails a job if its date lies in the future.
     """
-    oldest_output, check_dates = Job.output_mintime.fget, DAG.check_output_mtime  # type: ignore[attr-defined]
+    oldest_output, check_dates = Job.output_mintime.fget, DAG.check_output_mtime
 
     async def output_mintime(job: Any) -> float | None:
         return math.inf if _is_ours(job.rule.snakefile) else await oldest_output(job)
@@ -61,8 +61,8 @@ def _disregard_dates() -> None:
         if not _is_ours(job.rule.snakefile):
             await check_dates(dag, job, outputs)
 
-    Job.output_mintime = property(output_mintime)  # type: ignore[method-assign, assignment]
-    DAG.check_output_mtime = check_output_mtime  # type: ignore[method-assign, assignment]
+    Job.output_mintime = property(output_mintime)
+    DAG.check_output_mtime = check_output_mtime
 
 
 class Host:
@@ -329,7 +329,9 @@ class _WatchfulSlurm(_Watchful):
             self.report_job_success(job)  # Snakemake looks for the files, and retries without them
         else:
             self._queue.cancel([job.external_jobid])  # or SLURM might start it again beside our retry
-            self.report_job_error(job, msg=f"SLURM job {job.external_jobid} is {end}. ", aux_logs=[str(log)])
+            # Not as the error's message, which Snakemake drops for a group of jobs.
+            logger.info(f"thermolearn: SLURM job {job.external_jobid} is {end}. Its log: {log}")
+            self.report_job_error(job, aux_logs=[str(log)])
 
     def cancel(self) -> None:
         super().cancel()
