@@ -138,3 +138,19 @@ def words(figure):
 
 def _one_line(text):
     return text.replace("\n", " ")
+
+
+def cut_off(figure):
+    """The titles, labels and legend entries that reach beyond the figure's edge."""
+    figure.draw_without_rendering()
+    axes = [ax for ax in figure.axes if ax.get_visible()]
+    texts = [text for ax in axes for text in ax.get_children() if isinstance(text, Text)]
+    texts += [axis.label for ax in axes if ax.axison for axis in (ax.xaxis, ax.yaxis)]
+    texts += [text for legend in figure.legends for text in (*legend.get_texts(), legend.get_title())]
+    page = figure.bbox.padded(1)
+    return [
+        text.get_text()
+        for text in texts
+        if text.get_visible() and text.get_text()
+        if not all(page.contains(*corner) for corner in text.get_window_extent().corners())
+    ]

@@ -69,6 +69,12 @@ def test_mean_force(n):
         curve(axes, row.teacher_weight, scale * row.profile_exact)
 
 
+def test_the_force_on_a_single_weight_is_a_step():
+    tables, figures = drawn({"kind": "mean_force", "n": 1, "teachers": 20, "samples": 5})
+    weights = tables["force"].teacher_weight
+    curve(panels(figures["force"]), [weights.min(), 0, 0, weights.max()], [-1, -1, 1, 1])
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

@@ -40,7 +40,7 @@ def test_a_runaway_error_is_continued_in_another_line(plane):
     tables, figures = plane
     row, axes = tables["efficiency"].sel(algorithm="adatron", k=0.1), panels(figures["final_error"])
     assert list(row.status.values[-2:]) == ["steady", "runaway"]
-    steady, away = curve(axes, row.nu[:-1], row.error[:-1]), curve(axes, row.nu[-2:], row.error[-2:])
+    steady, away = curve(axes, row.nu[:-1], row.error[:-1]), curve(axes, row.nu[:-3:-1], row.error[:-3:-1])
     assert steady.colour == away.colour and steady.artist.get_linestyle() != away.artist.get_linestyle()
     assert "run away" in words(figures["final_error"])
 

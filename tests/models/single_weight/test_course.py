@@ -142,6 +142,17 @@ def test_trajectories_agree_and_obey_the_fluctuation_theorem(algorithm, ramp):
     assert (ensemble.negative_share > 0.1).all()
 
 
+def test_the_hebbian_heat_has_only_the_bias_of_eulers_steps():
+    """The force is linear, so the heat is the fall of the potential, whose mean after such steps is exact."""
+    dt, steps = 0.2, 10
+    shrink = (1 - dt) ** (2 * steps)
+    variance = shrink + (1 - shrink) / (1 - dt / 2)
+    of_steps, exact = (2 - shrink - variance) / 2, tl.single_weight("hebbian", 1, dt * steps).heat
+    ensemble = simulate_single_weight("hebbian", 1, dt * steps, trajectories=200_000, dt=dt, seed=1)
+    assert abs(ensemble.heat - of_steps) < 4 * ensemble.heat_se < (exact - of_steps) / 2
+    assert exact - of_steps == pytest.approx(dt / 4, 0.1)
+
+
 def test_heat_that_a_long_step_adds_is_estimated_and_flagged():
     ensemble = simulate_single_weight("perceptron", 2, 5, trajectories=20_000, dt=0.01)
     added = ensemble.heat - tl.single_weight("perceptron", 2, 5).heat

@@ -46,8 +46,8 @@ def _wrapped(figure: Any, pieces: Sequence[str], room: float) -> str:
 
 
 def _fitted(figure: Any, text: str, room: float) -> str:
-    """Lines break at spaces, but not inside mathematics or around an equals sign."""
-    return _wrapped(figure, re.findall(r"(?:\\\$|\$[^$]*\$| = |\S)+", text), room)
+    """Lines break at spaces, but not inside mathematics, around an equals sign or before a last symbol."""
+    return _wrapped(figure, re.findall(r"(?:\\\$|\$[^$]*\$| = | (?=\$[^$]{1,9}\$$)|\S)+", text), room)
 
 
 def _neighbour(ax: Axes, panels: Sequence[Axes], down: int, right: int) -> Axes | None:
@@ -58,27 +58,34 @@ def _neighbour(ax: Axes, panels: Sequence[Axes], down: int, right: int) -> Axes 
     return next((other for other in panels if place(other) == (row + down, column + right)), None)
 
 
+def _shares_y(ax: Axes, panels: Sequence[Axes]) -> bool:
+    left = _neighbour(ax, panels, 0, -1)
+    return left is not None and ax.get_shared_y_axes().joined(ax, left)
+
+
+def _room(ax: Any, panels: Sequence[Any]) -> tuple[float, float]:
+    """About the width and height in inches that a panel will have. The layout is yet to be found."""
+    em, grid, (width, height) = mpl.rcParams["font.size"] / 72, ax.get_gridspec(), ax.figure.get_size_inches()
+    labelled = {one.get_subplotspec().colspan.start for one in panels if not _shares_y(one, panels)}
+    share = grid.get_height_ratios()[ax.get_subplotspec().rowspan.start] / sum(grid.get_height_ratios())
+    return (width - 4 * em * len(labelled)) / grid.ncols - 0.5 * em, (height - 2 * em) * share - 1.5 * em
+
+
 def fit_panel(ax: Axes, letter: str, panels: Sequence[Axes]) -> None:
     """Labels and ticks that a neighbour with the same axis has already are hidden."""
     figure: Any = ax.figure
-    places: Any = ax.get_gridspec()
-    em = mpl.rcParams["font.size"] / 72
-    width = (figure.get_figwidth() - 4 * em) / places.ncols - em
-    row = ax.get_subplotspec().rowspan.start  # type: ignore[union-attr]
-    height = (
-        figure.get_figheight() * places.get_height_ratios()[row] / sum(places.get_height_ratios()) - 2.5 * em
-    )
+    em, (width, height) = mpl.rcParams["font.size"] / 72, _room(ax, panels)
     title = f"{letter} {ax.get_title()}".strip()
     ax.set_title("")
     # A given height spares Matplotlib measuring every tick to find one.
     ax.set_title(_fitted(figure, title, width), loc="left", y=1)
     if not ax.axison:
         return
-    below, left = _neighbour(ax, panels, 1, 0), _neighbour(ax, panels, 0, -1)
+    below = _neighbour(ax, panels, 1, 0)
     if below and ax.get_shared_x_axes().joined(ax, below):
         ax.xaxis.label.set_visible(False)
         ax.tick_params(axis="x", which="both", labelbottom=False)
-    if left and ax.get_shared_y_axes().joined(ax, left):
+    if _shares_y(ax, panels):
         ax.yaxis.label.set_visible(False)
         ax.tick_params(axis="y", which="both", labelleft=False)
     for axis, room in ((ax.xaxis, width), (ax.yaxis, height)):

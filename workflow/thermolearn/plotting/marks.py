@@ -73,6 +73,7 @@ def flag(ax: Axes, x: Any, status: Any, colour: str, row: int = 0) -> None:
         look: dict[str, Any] = {"marker": "x" if word == "coarse" else "+", "linestyle": "none"}
         flagged = x[status == word]
         heights = np.full(flagged.size, 0.03 + 0.04 * row)
+        ax.set_ymargin(max(ax.get_ymargin(), 0.1 + 0.06 * row))
         ax.update_datalim([(value, 0) for value in flagged], updatey=False)
         ax.plot(flagged, heights, transform=ax.get_xaxis_transform(), color=colour, **look)
-        sheet_of(ax).key(f"at the axis: {words.status(word)}", color=colour, **look)
+        sheet_of(ax).explain(f"at the axis: {words.status(word)}", color=colour, **look)

@@ -87,19 +87,19 @@ class Sheet(Figure):
         self.style = _style.get() or Style()
         self.panels: list[Axes] = []
         self.keys: dict[str, list[Artist]] = {}
+        self.explanations: dict[str, list[Artist]] = {}
         self.remarks: list[str] = []
 
     def key(self, words: str, **look: Any) -> None:
         """An entry of the legend. Given again in other colours, it shows them side by side."""
-        self._add_key(words, Line2D([], [], **{"color": INK, **look}))
+        _add(self.keys, words, Line2D([], [], **{"color": INK, **look}))
+
+    def explain(self, words: str, **look: Any) -> None:
+        """The same for a mark that belongs to no one curve. These entries come last."""
+        _add(self.explanations, words, Line2D([], [], **{"color": INK, **look}))
 
     def area_key(self, words: str, **look: Any) -> None:
-        self._add_key(words, Patch(**{"linewidth": 0, **look}))
-
-    def _add_key(self, words: str, mark: Line2D | Patch) -> None:
-        marks = self.keys.setdefault(words, [])
-        if lettering.colour_of(mark) not in map(lettering.colour_of, marks):
-            marks.append(mark)
+        _add(self.keys, words, Patch(**{"linewidth": 0, **look}))
 
     def describe(self, shown: xr.Dataset) -> None:
         """Say above the legend which values this part of a table has fixed, and what it leaves out."""
@@ -109,7 +109,7 @@ class Sheet(Figure):
         """Letter the panels, fit their labels and ticks, and add the legend."""
         for ax, letter in zip(self.panels, _letters(len(self.panels)), strict=True):
             lettering.fit_panel(ax, letter, self.panels)
-        lettering.add_legend(self, self.keys, self.remarks)
+        lettering.add_legend(self, self.keys | self.explanations, self.remarks)
 
     def draw(self, renderer: Any) -> None:
         with styled(self.style):
@@ -142,6 +142,12 @@ class Sheet(Figure):
         return self.rendered(["png"])["png"], {"width": round(120 * self.get_figwidth())}
 
 
+def _add(keys: dict[str, list[Artist]], words: str, mark: Line2D | Patch) -> None:
+    marks = keys.setdefault(words, [])
+    if lettering.colour_of(mark) not in map(lettering.colour_of, marks):
+        marks.append(mark)
+
+
 def _letters(count: int) -> list[str]:
     letters = [a + b for a in ("", *string.ascii_lowercase) for b in string.ascii_lowercase]
     return [f"({letter})" for letter in letters[:count]] if count > 1 else [""] * count
@@ -170,7 +176,7 @@ def panels(
 ) -> tuple[Sheet, list[Axes]]:
     """That many panels, in as many columns as the width allows: at most three, and four as a square.
 
-    `aspect` is a panel's height over its width. `crowded` panels stay side by side in a narrow figure.
+    `aspect` is about a panel's height over its width. `crowded` panels stay side by side in a narrow figure.
     """
     columns = min(2 if count == 4 else min(count, 3), _fitting(_CROWDED if crowded or count > 4 else _ROOMY))
     columns = 1 if (count, columns) == (3, 2) else columns
@@ -184,10 +190,13 @@ def matrix(
 ) -> tuple[Sheet, np.ndarray]:
     """Panels by row and column. All share the horizontal axis, and as a rule a row shares its vertical one.
 
-    Where the columns do not fit, the panels follow each other in fewer.
+    Where the columns do not fit, they become rows, or else the panels follow each other in fewer columns.
     """
     fitting = _fitting(_BARE if sharey else _CROWDED)
-    if columns > fitting:
+    if rows <= fitting < columns:
+        figure, axes = _grid(rows * columns, rows, aspect)
+        figure.panels = axes = [ax for row in range(rows) for ax in axes[row::rows]]
+    elif columns > fitting:
         figure, axes = _grid(rows * columns, _fitting(_CROWDED), aspect)
     elif columns == 1 and rows <= _fitting(_ROOMY):
         figure, axes = _grid(rows, rows, aspect + 0.1)
@@ -210,12 +219,9 @@ def share(axes: Sequence[Axes], x: bool = False, y: bool = False) -> None:
 
 def _grid(count: int, columns: int, aspect: float, heights: Sequence[float] = ()) -> tuple[Sheet, list[Axes]]:
     rows, total = math.ceil(count / columns), width(SINGLE_PANEL if count == 1 else PAGE)
-    height = aspect * total / columns
-    if columns == 1 and aspect < 1:
-        height *= 0.85 if count == 1 else 0.62
-    elif columns == 2 and aspect < 1:
-        height *= 0.85
-    height = max(height, 12.5 * _em())
+    # Wide panels are flatter, above all when they are stacked, and a lone row has room to be taller.
+    flatter = {1: 0.85 if rows == 1 else 0.62, 2: 0.85}.get(columns, 1.12 if rows == 1 else 1)
+    height = max(flatter * aspect * total / columns, 12.5 * _em())
     figure = Sheet(total, height * (sum(heights) or rows) + 2 * _em())
     places = figure.add_gridspec(rows, columns, height_ratios=heights or None)
     figure.panels = [figure.add_subplot(places[i]) for i in range(count)]

@@ -87,7 +87,7 @@ def _against(shown: View, names: Sequence[str], fine: xr.Dataset | None) -> Shee
                 look = marks.points(ax, x, mean, error, **curve.look, **joined)
         figure.key(curve.label, **look)
         if solved:
-            figure.key(r"closed form, $N\to\infty$", linewidth=0.8)
+            figure.explain(r"closed form, $N\to\infty$", linewidth=0.8)
         marks.flag(axes[0], x, row.status, curve.colour, i)
     for ax, name in zip(axes, names, strict=True):
         marks.horizontal(ax, shown.data[shown.x])

@@ -107,5 +107,6 @@ def infomax(infomax: xr.Dataset) -> Sheet:
     # Lines through the origin of a plane are great circles seen edge on.
     great_circles(right, np.pad(best.couplings.values[:p, :n], ((0, 0), (0, 3 - n))), colour)
     found = f"$I$ = {best.information.item():.4f} of $C$ = {best.capacity.item():.4f} bits"
-    right.set_title(f"$N$ = {n}, $p$ = {p}: {found}")
+    right.set_title(f"$N$ = {n}, $p$ = {p}")
+    figure.remarks.append(f"in (b), {found}")
     return figure

@@ -109,9 +109,9 @@ def separability(separability: xr.Dataset, capacity: xr.Dataset | None = None) -
         if theory:
             exact = theory.sel(n=row.n)
             look = marks.line(left, exact.rounded_alpha, exact.separable, color=look["color"], linewidth=0.9)
-            figure.key("exact", **look)
+            figure.explain("exact", **look)
     if theory:
-        figure.key(LARGE_N, **marks.line(right, theory.alpha, theory.margin, color=INK))
+        figure.explain(LARGE_N, **marks.line(right, theory.alpha, theory.margin, color=INK))
     left.axhline(0.5, **marks.GUIDE)
     left.set_ylabel("probability of separability")
     right.set(ylabel=r"largest margin $\kappa$", ylim=(0, None))

@@ -23,7 +23,7 @@ from thermolearn.plotting.words import equals
 # Each translation-invariant ensemble nearly coincides with one of the others, so they are drawn apart.
 _FAMILIES = {
     "general": {"gaussian": ("independent Gaussian", BLUE, "o"), "orthogonal": ("orthogonal", GREEN, "s")},
-    "translation-invariant": {
+    "translation invariant": {
         "translation": ("random filter", ORANGE, "D"),
         "all_pass": ("flat filter", PURPLE, "^"),
     },
@@ -60,7 +60,7 @@ def ensembles(
                 label, **measured(per_input, row, "information", row.exponent, color=colour, marker=marker)
             )
             if theory := _matching(theory_by_exponent, row, "alpha"):
-                figure.key(
+                figure.explain(
                     LARGE_N, **marks.line(per_input, theory.exponent, theory.information, color=colour)
                 )
             row = by_alpha.sel(ensemble=name)
@@ -73,8 +73,8 @@ def ensembles(
                     "linestyle": "none",
                 }
                 look: dict[str, Any] = {"color": colour} | ({} if family == "general" else rings)
-                per_output.plot(theory.alpha, theory.information / theory.alpha, **look)
-                figure.key(LARGE_N if family == "general" else rf"{LARGE_N}, at whole $\alpha$", **look)
+                per_output.plot(theory.alpha, theory.information / theory.alpha, clip_on=False, **look)
+                figure.explain(LARGE_N if family == "general" else rf"{LARGE_N}, at whole $\alpha$", **look)
         per_input.axvline(1, **marks.GUIDE)
         per_input.set(
             title=f"{family}, {equals(by_exponent.alpha)}", ylabel="information per input $I/N$ (bits)"

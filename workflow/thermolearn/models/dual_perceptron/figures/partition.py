@@ -65,7 +65,7 @@ def _plane(ax: Axes, table: xr.Dataset, case: str, threshold: float) -> None:
 @drawing(arrangements=Holds("sphere_volume"))
 def partition(arrangements: xr.Dataset) -> Sheet:
     """The domains into which a few patterns cut the plane and the sphere."""
-    figure, axes = panels(3, aspect=1)
+    figure, axes = panels(3, aspect=1.1)
     _plane(axes[0], arrangements, "zero", 0)
     _plane(axes[1], arrangements, "fixed", 1)
     scale = ScalarMappable(Normalize(0, float(arrangements.sphere_volume.max())))
@@ -78,5 +78,6 @@ def partition(arrangements: xr.Dataset) -> Sheet:
         axes[2].fill(*edges.reshape(-1, 3).T[:2], color=scale.to_rgba(volume), linewidth=0)
     great_circles(axes[2], arrangements.sphere_patterns.values, "white")
     axes[2].set_title(f"$N$ = 3: {arrangements.sphere_volume.size} domains")
-    figure.colorbar(scale, ax=axes[2], location="bottom", shrink=0.8, label=r"volume $P_\sigma$")
+    bar = axes[2].inset_axes((0.1, -0.06, 0.8, 0.04))
+    figure.colorbar(scale, cax=bar, orientation="horizontal", label=r"volume $P_\sigma$")
     return figure

@@ -115,7 +115,7 @@ def second_law(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
             (efficiency, "path efficiency", DOTTED, row.t, row.path_efficiency),
         ):
             marks.line(ax, xs, ys, color=curve.colour, linestyle=dashes)
-            figure.key(name, color=curve.colour if len(drawn) == 1 else INK, linestyle=dashes)
+            figure.explain(name, color=curve.colour if len(drawn) == 1 else INK, linestyle=dashes)
         if (failed := ~row.closure_ok & cost.notnull()).any():
             figure.area_key(r"closure fails: $\Sigma < I_G$", color=SHADE)
             efficiency.set_yscale("symlog", linthresh=0.1)

@@ -41,7 +41,7 @@ def final_error(
         best = float(curve.data.nu_best) if shown.x == "nu" and "nu_best" in curve.data else np.nan
         if best > 0 and curve.data.nu.min() <= best <= curve.data.nu.max():
             ax.axvline(best, color=curve.colour, linestyle=DOTTED)
-            figure.key("rate of least error", color=curve.algorithm_colour, linestyle=DOTTED)
+            figure.explain("rate of least error", color=curve.algorithm_colour, linestyle=DOTTED)
     return figure
 
 
@@ -54,10 +54,10 @@ def final_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: st
         first = curve.data.isel(ramp=0)
         if first.ramp == 0:
             ax.axhline(float(first.efficiency), xmax=0.4, color=curve.colour, linestyle=DASHED, linewidth=0.7)
-            figure.key("quench", color=curve.algorithm_colour, linestyle=DASHED, linewidth=0.7)
+            figure.explain("quench", color=curve.algorithm_colour, linestyle=DASHED, linewidth=0.7)
         slow = float(first.information / first.weight_information)
         ax.axhline(slow, xmin=0.4, color=curve.colour, linestyle=DOTTED)
-        figure.key("infinitely slow ramp, $I/I_G$", color=curve.algorithm_colour, linestyle=DOTTED)
+        figure.explain("infinitely slow ramp, $I/I_G$", color=curve.algorithm_colour, linestyle=DOTTED)
     return figure
 
 
@@ -84,7 +84,7 @@ def error_course(
         if runs and shown.x == "t" and runs.sizes["run"] <= _MOST_RUNS and runs.sizes["t"] >= _MANY_TIMES:
             thin: dict[str, Any] = {"linewidth": 0.4, "alpha": 0.7}
             ax.plot(runs.t, runs.error.transpose("t", "run"), color=curve.colour, zorder=3, **thin)
-            figure.key(f"single runs, {_size(runs)}", color=curve.algorithm_colour, **thin)
+            figure.explain(f"single runs, {_size(runs)}", color=curve.algorithm_colour, **thin)
         elif mean := _simulated(curve, simulated):
             _points(ax, curve, mean, shown)
     return figure
@@ -193,8 +193,9 @@ def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
     if away.any() and y == "error":  # it has a limit although the weights have none
         joined = np.convolve(np.pad(away, 1), [1, 1, 1], "valid") > 0
         dashed: dict[str, Any] = {"linestyle": DASHED, "marker": "|" if xs.size <= marks.FEW else ""}
-        ax.plot(xs, np.where(joined, ys, np.nan), color=curve.colour, markevery=list(away), **dashed)
-        figure.key("weights run away", color=curve.colour, **dashed)
+        (drawn,) = ax.plot(xs[::-1], np.where(joined, ys, np.nan)[::-1], color=curve.colour, **dashed)
+        drawn.set_markevery(list(away[::-1]))  # from the far end, where the dashes of all k coincide
+        figure.explain("weights run away", color=curve.colour, **dashed)
     failed = ~closure_ok & ~away & np.isfinite(ys) & (y == "efficiency")
     for flagged, marker, meaning in (
         (failed, "x", "closure fails"),
@@ -202,10 +203,10 @@ def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
     ):
         if flagged.any():
             ax.plot(xs[flagged], ys[flagged], marker, color=INK)
-            figure.key(meaning, marker=marker, linestyle="none")
+            figure.explain(meaning, marker=marker, linestyle="none")
     for reason in sorted(set(status[np.isnan(ys) | (away & (y != "error"))])):
         because = "undefined" if reason == "steady" else words.status(reason)
-        figure.key(f"no curve: {because}", linestyle="none")
+        figure.explain(f"no curve: {because}", linestyle="none")
 
 
 def _simulated(curve: Curve, table: xr.Dataset | None) -> xr.Dataset | None:
@@ -224,13 +225,13 @@ def _points(ax: Axes, curve: Curve, mean: xr.Dataset, shown: View, remark: str =
     if is_constant(curve, x):  # the other points would be copies of this one
         mean = mean.isel({x: [0]})
     if (x and x not in mean.coords) or set(mean.error.dims) - {x}:
-        figure.key("simulation left out: its axes differ", linestyle="none")
+        figure.explain("simulation left out: its axes differ", linestyle="none")
         return
     xs = mean[x].values if x else [curve.title]
     look = marks.points(ax, xs, mean.error, mean.error_se, **curve.look, **marks.OPEN)
-    runs = f"mean of {mean.runs:,} runs" if mean.runs > 1 else "one run"
-    figure.key(
+    runs = f"mean of {count:,} runs" if (count := mean.attrs["runs"]) > 1 else "one run"
+    figure.explain(
         f"{runs}, {_size(mean)}{remark}", **look | ({"marker": "o", "color": INK} if shown.series else {})
     )
     if mean.runs_stopped.any():
-        figure.key("no symbol: a run stopped", linestyle="none")
+        figure.explain("no symbol: a run stopped", linestyle="none")
