@@ -85,6 +85,11 @@ def test_the_users_axis_curves_and_values(plane):
     assert ax.get_xlabel() == "spring $c$" and "label" not in plane.k.attrs
 
 
+def test_a_simulation_at_other_values_is_said_to_be_left_out(plane):
+    runs = tl.simulate("hebbian", k=3, nu=1, t=1, n=30)
+    assert "simulations left out" in words(tl.plot.final_error(plane, runs))
+
+
 def test_the_style_is_the_figures_own_and_the_users_settings_stay(plane):
     def picture():
         figure = tl.plot.efficiency_map(plane, width=3.4, cmap="magma", rc={"font.family": "serif"})

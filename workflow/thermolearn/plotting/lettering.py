@@ -68,7 +68,7 @@ def _room(ax: Any, panels: Sequence[Any]) -> tuple[float, float]:
     em, grid, (width, height) = mpl.rcParams["font.size"] / 72, ax.get_gridspec(), ax.figure.get_size_inches()
     labelled = {one.get_subplotspec().colspan.start for one in panels if not _shares_y(one, panels)}
     share = grid.get_height_ratios()[ax.get_subplotspec().rowspan.start] / sum(grid.get_height_ratios())
-    return (width - 4 * em * len(labelled)) / grid.ncols - 0.5 * em, (height - 2 * em) * share - 1.5 * em
+    return (width - 5.5 * em * len(labelled)) / grid.ncols - 0.5 * em, (height - 2 * em) * share - 2.5 * em
 
 
 def fit_panel(ax: Axes, letter: str, panels: Sequence[Axes]) -> None:
@@ -105,7 +105,7 @@ def _announce_scale(axis: Any, room: float) -> None:
 
 def _fit_scale(axis: Axis, ems: float) -> None:
     """Plain numbers on a short logarithmic axis, and no more ticks than can be told apart."""
-    if axis.get_scale() != "log":
+    if axis.get_scale() != "log" or min(axis.get_view_interval()) <= 0:  # the latter in an empty panel
         return
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)

@@ -31,7 +31,8 @@ def scale_for(values: Any) -> dict[str, Any]:
 
 
 def horizontal(ax: Axes, values: xr.DataArray) -> None:
-    """Scale and label the horizontal axis for a coordinate."""
+    """Scale and label the horizontal axis for all of a coordinate, also where there is no result."""
+    ax.update_datalim([(float(values.min()), 0), (float(values.max()), 0)], updatey=False)
     scale = scale_for(values)
     if scale["value"] != ax.get_xscale() or scale["value"] == "symlog":
         ax.set_xscale(**scale)
@@ -43,7 +44,8 @@ def horizontal(ax: Axes, values: xr.DataArray) -> None:
 
 
 def whole_ticks(ax: Axes) -> None:
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    fewest = 2 if ax.dataLim.width >= 1 else 1
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=fewest, steps=[1, 2, 5, 10]))
 
 
 def line(ax: Axes, x: Any, y: Any, marker: Any = "_", **look: Any) -> dict[str, Any]:

@@ -221,7 +221,7 @@ def _grid(count: int, columns: int, aspect: float, heights: Sequence[float] = ()
     rows, total = math.ceil(count / columns), width(SINGLE_PANEL if count == 1 else PAGE)
     # Wide panels are flatter, above all when they are stacked, and a lone row has room to be taller.
     flatter = {1: 0.85 if rows == 1 else 0.62, 2: 0.85}.get(columns, 1.12 if rows == 1 else 1)
-    height = max(flatter * aspect * total / columns, 12.5 * _em())
+    height = max(flatter * aspect * total / columns, 13.5 * _em())
     figure = Sheet(total, height * (sum(heights) or rows) + 2 * _em())
     places = figure.add_gridspec(rows, columns, height_ratios=heights or None)
     figure.panels = [figure.add_subplot(places[i]) for i in range(count)]

@@ -148,7 +148,6 @@ def _horizontal(ax: Axes, shown: View, count: int) -> None:
     if shown.x is None:
         ax.set(xticks=[], xlim=(-0.5, count - 0.5))
         return
-    ax.update_datalim([(value, 0) for value in shown.data[shown.x].values], updatey=False)
     marks.horizontal(ax, shown.data[shown.x])
 
 

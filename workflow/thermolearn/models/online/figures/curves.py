@@ -35,6 +35,7 @@ def final_error(
     """The long-time generalisation error, with the last time of a simulation."""
     shown, simulated = online_view(efficiency, x, curves), ensemble or (simulation and means(simulation))
     figure, placed = _theory(shown, "error")
+    _note_if_elsewhere(figure, placed, simulated)
     for ax, curve in placed:
         if simulated and (mean := _simulated(curve, simulated.isel(t=-1))):
             _points(ax, curve, mean, shown, f", {words.equals(mean.t)}")
@@ -79,6 +80,7 @@ def error_course(
     """The generalisation error over time. A few runs with many times are drawn one by one."""
     shown, simulated = _over_time(course, x, curves), ensemble or (simulation and means(simulation))
     figure, placed = _theory(shown, "error")
+    _note_if_elsewhere(figure, placed, simulated)
     for ax, curve in placed:
         runs = _simulated(curve, simulation)
         if runs and shown.x == "t" and runs.sizes["run"] <= _MOST_RUNS and runs.sizes["t"] >= _MANY_TIMES:
@@ -144,7 +146,7 @@ def readout(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None 
     for ax, y in zip(axes, ("error", "efficiency"), strict=True):
         for curve in curves_of(shown):
             _curve(ax, curve, shown, y, f"{curve.label}, noise-free")
-            look = curve.look | {"linestyle": DOTTED} | marks.OPEN
+            look = _look(curve, shown) | {"linestyle": DOTTED} | marks.OPEN
             look = marks.line(ax, _along(curve, shown), curve.data[f"{y}_stochastic"], **look)
             figure.key(f"{curve.label}, stochastic", **look)
         _label(ax, shown, y)
@@ -175,6 +177,11 @@ def _along(curve: Curve, shown: View) -> np.ndarray:
     return curve.data[shown.x].values if shown.x else np.array([curve.title])
 
 
+def _look(curve: Curve, shown: View) -> dict[str, Any]:
+    """Without symbols if the curve is one value, drawn across a parameter that its algorithm lacks."""
+    return {"color": curve.colour} if is_constant(curve, shown.x) else curve.look
+
+
 def _label(ax: Axes, shown: View, y: str) -> None:
     if shown.x:
         marks.horizontal(ax, shown.data[shown.x])
@@ -188,8 +195,7 @@ def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
     figure, xs = sheet_of(ax), _along(curve, shown)
     ys, status, closure_ok = (np.atleast_1d(curve.data[one]) for one in (y, "status", "closure_ok"))
     away = (status == "runaway") & ("t" not in curve.data.coords)
-    look = {"color": curve.colour} if is_constant(curve, shown.x) else curve.look
-    figure.key(name, **marks.line(ax, xs, np.where(away, np.nan, ys), **look))
+    figure.key(name, **marks.line(ax, xs, np.where(away, np.nan, ys), **_look(curve, shown)))
     if away.any() and y == "error":  # it has a limit although the weights have none
         joined = np.convolve(np.pad(away, 1), [1, 1, 1], "valid") > 0
         dashed: dict[str, Any] = {"linestyle": DASHED, "marker": "|" if xs.size <= marks.FEW else ""}
@@ -213,6 +219,11 @@ def _simulated(curve: Curve, table: xr.Dataset | None) -> xr.Dataset | None:
     """The curve's part of a simulated table, at the largest N."""
     own = curve.within(table)
     return own.isel(n=-1).assign_attrs(sizes=own.sizes["n"]) if own and "n" in own.dims else own
+
+
+def _note_if_elsewhere(figure: Sheet, placed: list[tuple[Axes, Curve]], simulated: xr.Dataset | None) -> None:
+    if simulated and not any(curve.within(simulated) for _, curve in placed):
+        figure.remarks.append("simulations left out: they are at other values")
 
 
 def _size(simulated: xr.Dataset) -> str:

@@ -42,7 +42,7 @@ def heat(ensemble: xr.Dataset, *, curves: str | None = None) -> Sheet:
         figure.key(equals(n), linestyle=dashes)
     figure.key("housekeeping part", **rings)
     total.set(title="simulated", ylabel="total heat per weight ($k_BT$)")
-    total.set_yscale("log" if (shown.data.heat > 0).all() else "symlog")
+    total.set_yscale("log" if (shown.data.heat > 0).all() else "linear")
     total_efficiency.set(title="with the total heat", ylabel=r"efficiency $\eta$")
     total_efficiency.set_yscale("log" if (shown.data.total_efficiency > 0).all() else "linear")
     excess.set(title="theory, for any large $N$", ylabel="excess heat per weight ($k_BT$)")
