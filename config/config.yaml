@@ -67,7 +67,7 @@ studies:
   noise_free:
     description: >-
       The textbook case, with neither noise nor decay: the error falls as a power of the number of examples
-      a weight. A falling rate helps the Perceptron, and stalls the other two.
+      a weight. A falling rate helps the Perceptron, and slows the other two.
     k: 0
     temperature: 0
     Q0: 1
@@ -102,6 +102,28 @@ studies:
     nu: {from: 0, to: 4, points: 81}
     stochastic_readout: true
     figures: [readout]
+
+  structured_inputs:
+    description: >-
+      If a tenth of the directions carries most of the inputs' variance, the label can hold more
+      information than the mean weight, and the efficiency can exceed 1. This lies outside the paper's
+      assumptions, and does not refute it.
+    spectrum: [0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 9.1]
+    k: 1
+    nu: {from: 0.01, to: 10, points: 19, scale: log}
+    figures: [information_bound]
+
+  non_uniform_inputs:
+    description: With inputs of unequal variances Hebbian learning stalls, while the Perceptron goes on.
+    algorithms: [hebbian, perceptron]
+    spectrum: [0.2, 1.8]
+    k: 0
+    temperature: 0
+    Q0: 1
+    nu: 1
+    t: {from: 0.1, to: 1e6, points: 36, scale: log}
+    simulate: {n: 400, runs: 8, t: [0.1, 1, 10, 100, 1000]}
+    figures: [learning_curves]
 
   schematics:
     kind: schematics

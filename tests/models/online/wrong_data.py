@@ -22,6 +22,7 @@ WRONG = {
     "critical_rate": scaled("nu_critical", 1.1),
     "sign_of_expansion": lambda table: table.assign(aligned_is_stable=~table.aligned_is_stable),
     "fixed_point_at_chance": steady_at_chance,
+    "non_uniform_inputs": scaled("error", 0.9),
     "highest_efficiency": scaled("efficiency", 1.2),
     "hebbian_symmetry": rotated,
     "others_asymmetry": rotated,

@@ -102,6 +102,13 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
     return dataset
 
 
+def with_fact(dataset: xr.Dataset, parameter: Parameter, value: float) -> xr.Dataset:
+    """With a scalar coordinate that follows from the settings. Figures state it, and claims notice it."""
+    if parameter.name in dataset.variables:
+        raise InputError(f"parameter {parameter.name!r} has the name of an output. Rename it.")
+    return dataset.assign_coords({parameter.name: ((), value, parameter.attrs)})
+
+
 def _copies(axis: Axis) -> np.ndarray:
     """Along a dimension on which a value does not depend, all but the first are copies."""
     first, *further = axis.coords

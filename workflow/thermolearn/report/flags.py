@@ -12,6 +12,7 @@ import xarray as xr
 
 PLAIN = ("steady", "ok", "best_found", "solved")
 CLOSURE_FAILS = "closure fails"
+BOUND_FAILS = "bound fails"
 
 
 class Stretch(NamedTuple):
@@ -80,7 +81,7 @@ def _marked(status: xr.DataArray) -> dict[str, xr.DataArray]:
 
 
 def flags(table: xr.Dataset) -> Iterator[Flag]:
-    """From `status`; and where that is plain, from `closure_ok` and the likes of `exact_status`.
+    """From `status` and `bound_ok`; and where plain, from `closure_ok` and the likes of `exact_status`.
 
     A cell that is flagged at several times counts once.
     """
@@ -90,6 +91,8 @@ def flags(table: xr.Dataset) -> Iterator[Flag]:
     plain = ~reduce(operator.or_, (mask for _, _, mask in found), xr.zeros_like(table.status, bool))
     if "closure_ok" in table:
         found.append(("closure_ok", CLOSURE_FAILS, ~table.closure_ok & plain))
+    if "bound_ok" in table.data_vars:
+        found.append(("bound_ok", BOUND_FAILS, ~table.bound_ok & table.information.notnull()))
     for name in (str(name) for name in table.data_vars if str(name).endswith("_status")):
         subject = name.removesuffix("_status")
         found += [(name, f"{subject}: {word}", mask & plain) for word, mask in _marked(table[name]).items()]

@@ -14,7 +14,7 @@ from thermolearn.core.errors import InputError
 from thermolearn.learning.algorithm import NAMED, resolve
 from thermolearn.learning.schedule import Schedule
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.power_laws import late_power_law
+from thermolearn.models.online.power_laws import late_power_law
 
 ALL = list(NAMED)
 formula = tl.Algorithm.from_formula

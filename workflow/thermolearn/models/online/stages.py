@@ -47,6 +47,31 @@ TIME_COURSE = Stage(
 EXACT_HEAT = Stage(
     "exact_heat", "thermolearn.models.online.exact.heat:exact_heat", PARAMETERS, _exact_seconds
 )
+
+
+def _structured_seconds(
+    algorithm: str, ramp: float, anneal: float, table: Any, t: Any, spectrum: Any, inputs: Any
+) -> float:
+    modes = inputs.shape[1] if inputs else len(set(spectrum))
+    steps = 50 + len(t or ()) + 5 * len(table or ())
+    step = 1e-3 + 7e-6 * modes + 3e-4 * (algorithm not in NAMED) * (20 if "Q" in algorithm else 3)
+    return steps * step * (2 if ramp or anneal or table else 1)
+
+
+STRUCTURED_END = Stage(
+    "structured_end",
+    "thermolearn.models.online.structured.theory:ends",
+    PARAMETERS,
+    _structured_seconds,
+    cost.megabytes_of_rows,
+)
+STRUCTURED_COURSE = Stage(
+    "structured_course",
+    "thermolearn.models.online.structured.theory:courses",
+    PARAMETERS,
+    _structured_seconds,
+    cost.megabytes_of_rows,
+)
 SIMULATION = Stage(
     "simulation",
     "thermolearn.models.online.simulation.calls:simulate_runs",

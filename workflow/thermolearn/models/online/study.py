@@ -1,7 +1,9 @@
 """The studies of online learning: theory with simulation beside it, phase portraits, and drawings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -10,10 +12,10 @@ from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter, rounded
 from thermolearn.learning import parameters as common
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, RUNS, N, T
+from thermolearn.learning.parameters import NU, RUNS, T
 from thermolearn.learning.teacher import TEACHER
-from thermolearn.models.online import cost
 from thermolearn.models.online.figures.choice import online_figures
+from thermolearn.models.online.input_keys import EIGENVALUES, InputKeys
 from thermolearn.models.online.parameters import (
     CONDITIONS,
     PARAMETERS,
@@ -28,13 +30,14 @@ from thermolearn.models.online.stages import (
     EXCESS_HEAT,
     FLOW,
     SIMULATION,
+    STRUCTURED_COURSE,
+    STRUCTURED_END,
     TIME_COURSE,
 )
+from thermolearn.models.online.structured.spectrum import Spectrum, refuse_with_spectrum
 from thermolearn.study.fields import (
     ALL_NAMED,
     Algorithms,
-    as_tuple,
-    axis,
     dimension,
     one,
     optional_axes,
@@ -42,18 +45,14 @@ from thermolearn.study.fields import (
 )
 from thermolearn.study.records import Derived, Figure, Table
 from thermolearn.study.scheduled import Scheduled
-from thermolearn.study.study import Section, Study
+from thermolearn.study.study import Study
 
 _BRANCH_POINTS = 241
 _DRAWINGS = "thermolearn.models.online.figures.neuron"
 
 
-class Simulate(Section):
-    n: Annotated[Any, axis(N)] = 10_000
+class Simulate(InputKeys):
     runs: Annotated[int, one(RUNS)] = Field(1, description="Independent runs for each cell.")
-    inputs: Annotated[str, one(cost.INPUTS)] = Field(
-        "binary", description="The paper's ±1 inputs, or the much faster chain for Gaussian ones."
-    )
     k: Annotated[Any, dimension(K)] = Field(None, description="Simulate at these in place of the study's k.")
     nu: Annotated[Any, dimension(NU)] = Field(
         None, description="Simulate at these in place of the study's nu."
@@ -66,12 +65,13 @@ class Online(Scheduled):
     """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
 
     name_of_kind = "online"
-    stages = (EXCESS_HEAT, TIME_COURSE, EXACT_HEAT, SIMULATION)
+    stages = (EXCESS_HEAT, TIME_COURSE, EXACT_HEAT, STRUCTURED_END, STRUCTURED_COURSE, SIMULATION)
 
     algorithms: Algorithms = ALL_NAMED
     k: Annotated[Any, dimension(K)]
     nu: Annotated[Any, dimension(NU)]
     t: Annotated[Any, dimension(T)] = Field(None, description="The times of `course.nc`.")
+    spectrum: Annotated[Spectrum, EIGENVALUES] = ()
     stochastic_readout: bool = Field(False, description="Add the error and efficiency of the read-out (3).")
     exact_heat: bool = Field(
         False, description="Add the excess heat and efficiency without the Gaussian closure."
@@ -107,8 +107,29 @@ class Online(Scheduled):
                 raise InputError(
                     "simulate needs t, the times to record. Add, say, t: {from: 0, to: 10, points: 11}."
                 )
-            cost.check_length(max(as_tuple(self.simulate.n)), t, self.simulate.inputs)
+            self.simulate.check(self.spectrum, t)
         return self
+
+    @model_validator(mode="after")
+    def _is_built(self) -> Self:
+        if self.structure:
+            refuse_with_spectrum(stochastic_readout=self.stochastic_readout, exact_heat=self.exact_heat)
+        return self
+
+    @property
+    def structure(self) -> dict[str, Any]:
+        """The settings that describe structured inputs. The paper's inputs have none."""
+        if self.spectrum:
+            return {"spectrum": self.spectrum}
+        return self.simulate.rows if self.simulate else {}
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        return self.simulate.remarks(self.spectrum) if self.simulate else ()
+
+    @property
+    def input_files(self) -> Sequence[Path]:
+        return self.simulate.files if self.simulate else ()
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -126,31 +147,30 @@ class Online(Scheduled):
     def tables(self) -> list[Table | Derived]:
         numeric = [parameter for parameter in PARAMETERS if parameter is not ALGORITHM]
         axes = self.axes(*numeric) | {"algorithm": self.algorithms}
-        shared = {"table": self.table} if self.table else {}
+        shared = ({"table": self.table} if self.table else {}) | self.structure
+        end, course = (STRUCTURED_END, STRUCTURED_COURSE) if self.structure else (EXCESS_HEAT, TIME_COURSE)
         finish: tuple[str, ...] = ("thermolearn.models.online.theory.outputs:described",)
         finish += (
             "thermolearn.models.online.theory.outputs:with_stochastic_readout",
         ) * self.stochastic_readout
         tables: list[Table | Derived] = []
         if self.settles:
-            tables += self._with_exact_heat(Table("efficiency", EXCESS_HEAT, axes, shared, finish))
+            tables += self._with_exact_heat(Table("efficiency", end, axes, shared, finish))
         if self.t:
-            tables += self._with_exact_heat(
-                Table("course", TIME_COURSE, axes, shared | {"t": self.t}, finish)
-            )
+            tables += self._with_exact_heat(Table("course", course, axes, shared | {"t": self.t}, finish))
         if simulate := self.simulate:
             axes = axes | {"k": simulate.k or self.k, "nu": simulate.nu or self.nu}
             timed, theory = shared | {"t": simulate.t or self.t}, "course"
             if simulate.k or simulate.nu or simulate.t:
                 theory = "simulation_theory"
-                tables.append(Table(theory, TIME_COURSE, axes, timed, finish))
-            runs = {"n": simulate.n, "run": tuple(range(simulate.runs))}
+                tables.append(Table(theory, course, axes, timed, finish))
+            runs = {"n": simulate.sizes, "run": tuple(range(simulate.runs))}
             tables += [
                 Table(
                     "simulation",
                     SIMULATION,
                     axes | runs,
-                    timed | {"seed": self.seed, "inputs": simulate.inputs},
+                    timed | {"seed": self.seed, "inputs": simulate.source(self.spectrum)},
                 ),
                 Derived(
                     "ensemble", "thermolearn.models.online.theory.ensemble:summarise", ("simulation", theory)

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thermolearn.core.errors import InputError, shown, suggestion
+from thermolearn.core.parameter import Choice
 
+DECIMAL = Choice("decimal", "decimal mark", choices=("point", "comma"))
 MAX_NUMBERS = 80_000_000  # two copies as floats stay within 2 GB
 MAX_ROWS = 1_000_000
 NO_TABLE = "it is neither a text table nor a .npy, .npz or IDX file. Save it as CSV in UTF-8."
@@ -23,6 +25,7 @@ class Layout:
     decimal: str | None = None
     array: str | None = None
     positive: Sequence[str] | None = None
+    uses_labels: bool = True
 
 
 class Contents(NamedTuple):

@@ -108,7 +108,9 @@ def _parse(path: Path, layout: Layout, label_file: Path | None) -> tuple[list[np
             )
         remarks.append(" ".join(["labels from label_file", *how]))
     numbers = [compact(patterns)]
-    if labels is not None:
+    if labels is not None and not layout.uses_labels:
+        remarks.append("the labels are not used")
+    elif labels is not None:
         with _blaming(label_file or path):
             if len(labels) != p:
                 raise InputError(f"it has {len(labels):,} labels for {p:,} patterns. Give one for each.")

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import Choice
 from thermolearn.models.dual_perceptron.parameters import DRAWS, OWN_THRESHOLD
 from thermolearn.models.dual_perceptron.study import costs
 from thermolearn.study import data_file
@@ -16,8 +15,6 @@ from thermolearn.study.data import Data
 from thermolearn.study.fields import one
 from thermolearn.study.records import Derived, Figure, Stage, Table
 from thermolearn.study.study import Study
-
-DECIMAL = Choice("decimal", "decimal mark", choices=("point", "comma"))
 
 
 def _seconds(draws: int, patterns: Data, information: bool, separability: bool) -> float:
@@ -63,7 +60,7 @@ class OwnPatterns(Study):
         description="The patterns' columns, by name or position; if left out, all but the label and words.",
     )
     header: bool | None = Field(None, description="Whether a row names the columns; detected if left out.")
-    decimal: Annotated[str, one(DECIMAL)] | None = Field(
+    decimal: Annotated[str, one(data_file.DECIMAL)] | None = Field(
         None, description="The decimal mark, point or comma; detected if left out."
     )
     threshold: Annotated[str, one(OWN_THRESHOLD)] = Field(

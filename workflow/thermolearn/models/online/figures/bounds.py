@@ -8,7 +8,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from thermolearn.learning.information import generalisation_error, quench_ceiling, slow_ceiling
-from thermolearn.models.online.figures.tables import LONG_TIME, OVER_TIME, online_view
+from thermolearn.models.online.figures.tables import OVER_TIME, long_time, online_view
 from thermolearn.plotting import marks
 from thermolearn.plotting.colours import DASH_DOT, DASHED, DOTTED, INK, SHADE, SOLID
 from thermolearn.plotting.curves import Curve, curves_of, is_constant
@@ -20,7 +20,7 @@ from thermolearn.plotting.words import QUANTITIES, label, number
 _RHO = np.cos(np.pi * np.linspace(1e-4, 0.4999, 400))
 
 
-@drawing(efficiency=Holds(*LONG_TIME))
+@drawing(efficiency=long_time(without=("information_bound",)))
 def efficiency_against_error(
     efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None
 ) -> Sheet:
@@ -41,7 +41,7 @@ def efficiency_against_error(
     return figure
 
 
-@drawing(efficiency=Holds(*LONG_TIME))
+@drawing(efficiency=long_time(without=("information_bound",)))
 def information_ratios(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """The ratios (48) and (49), whose product is the efficiency."""
     shown = online_view(efficiency, x, curves, most=3)

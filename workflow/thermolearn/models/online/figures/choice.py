@@ -1,5 +1,6 @@
 """Which figures suit an online study, and their captions."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from thermolearn.models.online.study import Online
 
 _MAP_POINTS = 4
+_LISTED = 6  # eigenvalues that a caption names one by one
 _HOME = "thermolearn.models.online.figures"
 
 
@@ -36,7 +38,18 @@ def _figure(study: "Online", module: str, name: str, tables: tuple[str, ...], te
         if not one.builtin
     ]
     notes += ["The rate follows the study's table"] * bool(study.table)
+    notes += [_inputs(study)] if study.structure else []
     return Figure(name, f"{_HOME}.{module}:{name}", tables, " ".join([text, *(f"{note}." for note in notes)]))
+
+
+def _inputs(study: "Online") -> str:
+    counts = Counter(study.spectrum)
+    if not counts:
+        return "The theory takes the file's rows as Gaussian with the same spectrum, so it is only a guide"
+    if len(counts) > _LISTED:
+        return f"Gaussian inputs with eigenvalues from {min(counts):.3g} to {max(counts):.3g}"
+    listed = ", ".join(f"{value:g}" + f" ({count} times)" * (count > 1) for value, count in counts.items())
+    return f"Gaussian inputs with the eigenvalues {listed}"
 
 
 def _long_time(study: "Online") -> Iterator[Figure]:
@@ -52,7 +65,16 @@ def _long_time(study: "Online") -> Iterator[Figure]:
         text = "Long-time efficiency (38), on one colour scale."
         figure = _figure(study, "maps", "efficiency_map", table, text)
         yield replace(figure, interactive=f"{_HOME}.interactive:efficiency_maps")
-    if lengths:
+    if study.structure:
+        text = (
+            "(a) Information about the label over information in the weights. For the paper's inputs it "
+            "is at most 1, but structured ones lie outside its assumptions. Dotted: the bound that holds "
+            "for any spectrum. (b) The efficiency (38), which can then exceed 1 although the second law "
+            "holds."
+        )
+        figure = _figure(study, "structured", "information_bound", table, text)
+        yield replace(figure, title="The paper's bound with structured inputs")
+    elif lengths:
         text = (
             "Efficiency against error, under the ceiling η* of any completed quench and the ceiling I/I_G of "
             "an infinitely slow ramp."
@@ -66,7 +88,7 @@ def _long_time(study: "Online") -> Iterator[Figure]:
     if study.stochastic_readout:
         text = "Long-time error and efficiency of the stochastic read-out (3) beside the noise-free one."
         yield _figure(study, "curves", "readout", table, text)
-    if any(study.values(DRIFT)):
+    if any(study.values(DRIFT)) and not study.structure:
         text = (
             "Tracking efficiency: information flow over the weight's coarse-grained entropy production in "
             "the steady state. It is undefined without drift."
@@ -81,10 +103,10 @@ def _over_time(study: "Online") -> Iterator[Figure]:
     tables = table + ("ensemble", "simulation") * bool(study.simulate)
     yield _figure(study, "curves", "error_course", tables, text)
     if 0 in study.k and sum(time > 0 for time in study.t) > 1:
-        text = (
-            "Learning curves on logarithmic axes. Dotted lines: the late power laws that are known in closed "
-            "form for k = 0, with their exponents."
-        ) + " Open symbols are simulations, with standard errors." * bool(study.simulate)
+        text = "Learning curves on logarithmic axes."
+        if not study.structure:
+            text += " Grey bands: the late power laws known in closed form for k = 0, with their exponents."
+        text += " Open symbols are simulations, with standard errors." * bool(study.simulate)
         yield _figure(study, "curves", "learning_curves", table + ("ensemble",) * bool(study.simulate), text)
     if not study.has_heat:
         return

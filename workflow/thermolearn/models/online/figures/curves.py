@@ -8,11 +8,18 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from thermolearn.learning.algorithm import NAMED, resolve
-from thermolearn.models.online.figures.tables import ENSEMBLE, LONG_TIME, OVER_TIME, RUNS, online_view
+from thermolearn.models.online.figures.tables import (
+    ENSEMBLE,
+    OVER_TIME,
+    RUNS,
+    bound_fails,
+    long_time,
+    online_view,
+)
 from thermolearn.models.online.parameters import PARAMETERS, Setup
-from thermolearn.models.online.theory.power_laws import PowerLaw, late_power_law
+from thermolearn.models.online.power_laws import PowerLaw, late_power_law
 from thermolearn.plotting import marks, words
-from thermolearn.plotting.colours import DASHED, DOTTED, INK
+from thermolearn.plotting.colours import DASHED, DOTTED, INK, SHADE
 from thermolearn.plotting.curves import Curve, curves_of, is_constant, means
 from thermolearn.plotting.drawing import Holds, drawing
 from thermolearn.plotting.sheet import Sheet, panels, sheet_of
@@ -23,7 +30,7 @@ _MANY_TIMES = 25
 _SIMULATED = {"ensemble": Holds(*ENSEMBLE), "simulation": Holds(*RUNS)}
 
 
-@drawing(efficiency=Holds(*LONG_TIME), **_SIMULATED)
+@drawing(efficiency=long_time(), **_SIMULATED)
 def final_error(
     efficiency: xr.Dataset,
     ensemble: xr.Dataset | None = None,
@@ -43,10 +50,11 @@ def final_error(
         if best > 0 and curve.data.nu.min() <= best <= curve.data.nu.max():
             ax.axvline(best, color=curve.colour, linestyle=DOTTED)
             figure.explain("rate of least error", color=curve.algorithm_colour, linestyle=DOTTED)
+    _warn(figure, simulated)
     return figure
 
 
-@drawing(efficiency=Holds(*LONG_TIME))
+@drawing(efficiency=long_time())
 def final_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """The long-time efficiency (38); against the ramp's length, with its two limits."""
     shown = online_view(efficiency, x, curves)
@@ -62,7 +70,7 @@ def final_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: st
     return figure
 
 
-@drawing(efficiency=Holds(*LONG_TIME, "tracking_efficiency"))
+@drawing(efficiency=long_time("tracking_efficiency"))
 def tracking(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """The efficiency with which a student follows a drifting teacher."""
     return _theory(online_view(efficiency, x, curves), "tracking_efficiency")[0]
@@ -89,6 +97,7 @@ def error_course(
             figure.explain(f"single runs, {_size(runs)}", color=curve.algorithm_colour, **thin)
         elif mean := _simulated(curve, simulated):
             _points(ax, curve, mean, shown)
+    _warn(figure, simulated)
     return figure
 
 
@@ -111,11 +120,12 @@ def learning_curves(
         if law := _power_law(curve):
             t = curve.data.t.values
             t = t[law.error(t) < 0.5]
-            ax.plot(t, law.error(t), color=INK, linestyle=DOTTED, linewidth=0.9, zorder=3)
-            figure.key("late power law", color=INK, linestyle=DOTTED, linewidth=0.9)
+            ax.plot(t, law.error(t), color=SHADE, linewidth=4, zorder=1)
+            figure.explain("late power law", color=SHADE, linewidth=4)
             for time in t[3 * t.size // 4 :][:1]:
-                place = {"xy": (time, law.error(time)), "xytext": (2, 2), "textcoords": "offset points"}
-                ax.annotate(f"$t^{{-{law.exponent}}}$", **place)
+                place = (time, law.error(time))
+                ax.annotate(f"$t^{{-{law.exponent}}}$", place, (3, 3), textcoords="offset points")
+    _warn(figure, simulated)
     return figure
 
 
@@ -126,6 +136,8 @@ def _power_law(curve: Curve) -> PowerLaw | None:
     for one in PARAMETERS:
         if one.name in data.coords and data[one.name].attrs.get("long_name") == one.long_name:
             values[one.name] = data[one.name].item()
+    if "bound_ok" in data.data_vars:  # the laws are those of isotropic inputs
+        return None
     if curve.algorithm not in NAMED or json.loads(data.attrs.get("settings", "{}")).get("table"):
         return None
     return late_power_law(Setup.of(values | {"algorithm": resolve(curve.algorithm)}), float(data.Q[-1]))
@@ -137,7 +149,7 @@ def efficiency_course(course: xr.Dataset, *, x: str | None = None, curves: str |
     return _theory(_over_time(course, x, curves), "efficiency")[0]
 
 
-@drawing(efficiency=Holds(*LONG_TIME, "error_stochastic"))
+@drawing(efficiency=long_time("error_stochastic"))
 def readout(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """Error and efficiency of the stochastic read-out (3), beside those of the noise-free one."""
     shown = online_view(efficiency, x, curves, most=1)
@@ -206,6 +218,7 @@ def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
     for flagged, marker, meaning in (
         (failed, "x", "closure fails"),
         (status == "multistable", "+", "multistable"),
+        (bound_fails(curve.data) & (y == "efficiency"), "|", "$I > I_G$"),
     ):
         if flagged.any():
             ax.plot(xs[flagged], ys[flagged], marker, color=INK)
@@ -224,6 +237,13 @@ def _simulated(curve: Curve, table: xr.Dataset | None) -> xr.Dataset | None:
 def _note_if_elsewhere(figure: Sheet, placed: list[tuple[Axes, Curve]], simulated: xr.Dataset | None) -> None:
     if simulated and not any(curve.within(simulated) for _, curve in placed):
         figure.remarks.append("simulations left out: they are at other values")
+
+
+def _warn(figure: Sheet, simulated: xr.Dataset | None) -> None:
+    if simulated and "input_rows" in simulated.coords and not simulated.input_rows.ndim:
+        figure.remarks.append(
+            f"runs on {int(simulated.input_rows):,} rows of data: the theory is only a guide"
+        )
 
 
 def _size(simulated: xr.Dataset) -> str:

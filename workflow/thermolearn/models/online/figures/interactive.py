@@ -23,6 +23,8 @@ def efficiency_maps(
         "algorithm", part.series, part.x
     )
     status = data.status.where(data.closure_ok | (data.status != "steady"), "closure fails")
+    if "bound_ok" in part.data.data_vars:
+        status = status.where(part.data.bound_ok | (status != "steady"), "bound fails")
     titled = {dim: data[dim].assign_attrs(long_name=plain(label(data[dim]))) for dim in (part.x, part.series)}
     return (
         data[["efficiency", "error"]]

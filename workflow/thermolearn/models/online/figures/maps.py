@@ -11,10 +11,10 @@ from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
 from thermolearn.core.errors import InputError
-from thermolearn.models.online.figures.tables import LONG_TIME, plane
+from thermolearn.models.online.figures.tables import bound_fails, long_time, plane
 from thermolearn.plotting import marks
 from thermolearn.plotting.colours import GREY, INK, SHADE, algorithm_colours, shades
-from thermolearn.plotting.drawing import Holds, drawing
+from thermolearn.plotting.drawing import drawing
 from thermolearn.plotting.sheet import Sheet, panels, share, sheet_of
 from thermolearn.plotting.view import spaced
 from thermolearn.plotting.words import QUANTITIES, algorithm_labels, label, symbol
@@ -22,7 +22,7 @@ from thermolearn.plotting.words import QUANTITIES, algorithm_labels, label, symb
 _CUTS = 5
 
 
-@drawing(efficiency=Holds(*LONG_TIME))
+@drawing(efficiency=long_time())
 def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """The long-time efficiency (38) over two axes, on one colour scale. `curves` names the vertical one."""
     shown = plane(efficiency, x, curves)
@@ -77,6 +77,7 @@ def _flag(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset) -> None:
         "weights run away": (away, {"facecolor": SHADE}),
         "closure fails": (~cells.closure_ok.values & known & ~away, hatched | {"hatch": "xxxx"}),
         "multistable": (status == "multistable", hatched | {"hatch": "...."}),
+        "$I > I_G$": (bound_fails(cells) & ~away, hatched | {"hatch": "///"}),
         "undefined": (~known & ~away, {"facecolor": GREY}),
     }
     for words, (mask, look) in regions.items():

@@ -2,14 +2,24 @@
 
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
+from thermolearn.plotting.drawing import Holds
 from thermolearn.plotting.view import View, view
 
-LONG_TIME = ("algorithm", "closure_ok", "relaxation_rate")
 OVER_TIME = ("algorithm", "t", "closure_ok", "path_efficiency")
 ENSEMBLE = ("algorithm", "t", "error_se", "t_simulated")
 RUNS = ("algorithm", "t", "run", "t_simulated")
+
+
+def long_time(*more: str, without: tuple[str, ...] = ()) -> Holds:
+    return Holds("algorithm", "closure_ok", "path_efficiency", "Q", *more, without=("t", *without))
+
+
+def bound_fails(cells: xr.Dataset) -> np.ndarray:
+    """Where I > I_G, which structured inputs allow."""
+    return np.atleast_1d(cells.information > cells.weight_information) & ("bound_ok" in cells.data_vars)
 
 
 def online_view(table: xr.Dataset, x: str | None, curves: str | None, **options: Any) -> View:

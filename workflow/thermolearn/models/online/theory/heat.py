@@ -17,8 +17,8 @@ from thermolearn.models.online.theory.steady import Steady
 
 # A rate whose response is linear to rounding, at any k and temperature. It stands in for fainter ones and
 # for ν = 0, where an efficiency is a limit.
-_FAINT = 1e-60
-_LIMITS = ("efficiency", "path_efficiency", "status", "closure_ok")
+FAINT = 1e-60
+LIMITS = ("efficiency", "path_efficiency", "status", "closure_ok")
 
 
 def excess_heat(upstream: xr.Dataset, table: TableLike = None, **given: Any) -> xr.Dataset:
@@ -52,10 +52,10 @@ def time_courses(t: Numbers, table: TableLike = None, **given: Any) -> xr.Datase
 def _costs(cells: Cells, course: Course, follow: Callable[[Cells], Course]) -> dict[str, Any]:
     costs = of_costs(cells, course)
     highest = max(map(peak, legs(cells.schedule)))
-    is_faint = cells.starts_in_equilibrium & (cells.nu * highest < _FAINT)
+    is_faint = cells.starts_in_equilibrium & (cells.nu * highest < FAINT)
     if highest and is_faint.any():
-        faint = cells[is_faint].with_rates(_FAINT / highest)
+        faint = cells[is_faint].with_rates(FAINT / highest)
         limits = of_costs(faint, follow(faint))
-        for name in _LIMITS:
+        for name in LIMITS:
             costs[name][is_faint] = limits[name]
     return costs

@@ -26,6 +26,8 @@ VARIABLES = {
     "weight_information": Variable("Gaussian information between a weight and its teacher's", "nat"),
     "nonadiabatic_entropy": Variable("non-adiabatic entropy production per weight", "nat"),
     "path_efficiency": Variable("information over the path cost; not a quantity of the paper"),
+    "information_bound": Variable("bound on the information that holds for any spectrum", "nat"),
+    "bound_ok": Variable("whether the information is at most the weight information, as the paper has it"),
     "relaxation_rate": Variable("slowest rate of relaxation to the steady state"),
     "nu_critical": Variable("learning rate above which the weights run away"),
     "tracking_efficiency": Variable("information flow over coarse-grained entropy production, when steady"),
@@ -57,10 +59,10 @@ def of_costs(cells: Cells, course: Course) -> dict[str, Any]:
     state = course.state
     start = State._make(_by_cell(values, state.v) for values in cells.start)
     ran_away = np.isposinf(state.v) & _by_cell(cells.has_equilibrium, state.v)
-    status = np.broadcast_to(_by_cell(_explained(cells, course.status), state.v), state.v.shape).copy()
-    with np.errstate(invalid="ignore"):
+    status = np.broadcast_to(_by_cell(explained(cells, course.status), state.v), state.v.shape).copy()
+    with np.errstate(invalid="ignore", over="ignore"):
         efficiency, path_efficiency = np.where(ran_away, 0.0, efficiencies(state, start.u))
-        costless = _lost_in_rounding(state, start.u)
+        costless = lost_in_rounding(state, mutual_information(state.u), start.u)
         efficiency[costless], path_efficiency[costless], status[costless] = np.nan, np.nan, "no_cost"
         return {
             "excess_heat": state.production - (state.v - start.v) / 2 + 0.0,  # no negative zero
@@ -72,19 +74,19 @@ def of_costs(cells: Cells, course: Course) -> dict[str, Any]:
         }
 
 
-def _explained(cells: Cells, status: np.ndarray) -> np.ndarray:
+def explained(cells: Cells, status: np.ndarray) -> np.ndarray:
     """A cell that is otherwise in order says why its heat is undefined."""
     in_order = (status == "steady") | (status == "multistable")
     reason = np.where(cells.bath.k == 0, "no_potential", "zero_temperature")
     return np.where(in_order & ~cells.has_equilibrium, reason, status)
 
 
-def _lost_in_rounding(state: State, u0: np.ndarray) -> np.ndarray:
+def lost_in_rounding(costs: Any, I_G: np.ndarray | float, u0: np.ndarray) -> np.ndarray:
     """After a start with some overlap a cost is a difference, which can vanish while information remains."""
-    with np.errstate(over="ignore"):
-        start = mutual_information(u0)
-        gain = mutual_information(state.u) - start
-    return np.fmin(np.abs(gain + state.production), np.abs(gain + state.path_cost)) < 1e-5 * start
+    start = mutual_information(u0)
+    return (
+        np.fmin(np.abs(I_G - start + costs.production), np.abs(I_G - start + costs.path_cost)) < 1e-5 * start
+    )
 
 
 def _by_cell(values: np.ndarray, like: np.ndarray) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Online learning from structured inputs: Gaussian ones with any spectrum, and the rows of a data set."""
