@@ -193,10 +193,12 @@ def test_check_covers_every_kind_of_output(command, receipts):
     for path in texts:
         cut(path)
     flip(picture := next(LAYOUT.root.rglob("*.png")))
-    Path("results/claims.csv").unlink()
+    claims = Path("results/claims.csv")
+    claims.write_bytes(b"".join(claims.read_bytes().splitlines(keepends=True)[:40]))
+    Path("results/flagged.csv").unlink()
     output = command("check", "a.yaml", status=1)
-    assert all(f"{path} is damaged" in output for path in [*texts, picture])
-    assert "claims.csv is missing" in output
+    assert all(f"{path} is damaged" in output for path in [*texts, picture, claims])
+    assert "flagged.csv is missing" in output
 
 
 def test_prune_removes_no_input(command):

@@ -2,8 +2,10 @@
 
 import io
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -96,6 +98,19 @@ def test_a_failed_job_shows_its_cause_its_study_and_its_log(tmp_path, fault, cau
     assert f"period of the study swing failed: {cause}" in project.output
     assert cause in (tmp_path / re.search("its log: (.*)", project.output)[1]).read_text()
     assert "Traceback" not in project.output and len(project.output.splitlines()) <= 12
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_the_workers_and_blames_no_job(tmp_path):
+    project = toy(tmp_path, "import time; os.mkdir(f'{os.getpid()}.busy'); time.sleep(60)")
+    project.write({"a": SWINGS})
+    run = project.start()
+    while not (busy := list(tmp_path.glob("*.busy"))) and run.poll() is None:
+        time.sleep(0.1)
+    os.killpg(run.pid, signal.SIGINT)
+    output = run.communicate(timeout=50)[0]
+    assert "the run stopped" in output and "failed" not in output and "Traceback" not in output
+    assert not psutil.pid_exists(int(busy[0].stem))
 
 
 @pytest.mark.slow

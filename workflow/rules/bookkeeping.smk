@@ -19,6 +19,7 @@ rule request:
         request=this_run.layout.request("{owner}", "{digest}"),
     log:
         this_run.layout.log("{owner}-{digest}", "request"),
+    priority: 2
     localrule: True
     conda:
         CONDA_FILE

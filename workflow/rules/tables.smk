@@ -13,6 +13,7 @@ for request in studies.to_gather:
             csv=request.files(".csv"),
         log:
             this_run.layout.log(studies.rule_name("gather", request)),
+        priority: 1  # after the shards and before the figures, which need another kind of worker
         localrule: True
         conda:
             CONDA_FILE

@@ -16,6 +16,8 @@ from thermolearn.pipeline.layout import REPORT_FILES, Layout
 from thermolearn.pipeline.maintenance import Findings, is_newer
 from thermolearn.pipeline.receipts import Checksums, Receipt, last_outputs
 
+_FEWEST_LINES = {"claims.csv": 52}  # every release lists all its claims, and the first has 51
+
 
 def verify_outputs(layout: Layout) -> Findings:
     """A user's own files are passed over, and so is a study whose folder was deleted."""
@@ -75,7 +77,11 @@ def _is_csv(path: Path) -> bool:
             return all(file.read(len(chunk)) == chunk for chunk in expected) and not file.read(1)
     with path.open(encoding="utf-8", newline="") as file:
         lengths = [len(row) for row in csv.reader(file, strict=True)]
-    return len(lengths) > 1 and len(set(lengths)) == 1 and path.read_bytes().endswith(b"\n")
+    return (
+        len(lengths) >= _FEWEST_LINES.get(path.name, 1)
+        and len(set(lengths)) == 1
+        and path.read_bytes().endswith(b"\n")
+    )
 
 
 def _is_png(path: Path) -> bool:

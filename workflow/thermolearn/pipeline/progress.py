@@ -48,13 +48,13 @@ class Progress:
     def state(self) -> tuple[float, str]:
         """The share that is done, and the rest in words."""
         with self._lock:
-            # Estimates are scaled by how this machine has done so far; the first jobs alone say little.
-            trust = 0.05 * self._total
-            slowness = (self._taken + trust) / (self._estimated + trust)
-            now = time.monotonic()
-            under_way = sum(
-                min((now - since) / slowness, 0.95 * self._costs[job]) for job, since in self._started.items()
-            )
+            running = [(time.monotonic() - since, self._costs[job]) for job, since in self._started.items()]
+            # Estimates are scaled by the pace of the finished jobs, and of those that are overdue.
+            taken = self._taken + sum(seconds for seconds, cost in running if seconds > cost)
+            estimated = self._estimated + sum(cost for seconds, cost in running if seconds > cost)
+            trust = 0.05 * self._total  # the first jobs alone say little
+            slowness = (taken + trust) / (estimated + trust)
+            under_way = sum(min(seconds / slowness, 0.95 * cost) for seconds, cost in running)
             done = self._estimated + under_way
             cores = max(1, min(self._cores, len(self._costs) - len(self._done)))
             left = duration((self._total - done) * slowness / cores)

@@ -42,6 +42,7 @@ def touched_by_a_run(layout: Layout, requests: Iterable[Request]) -> Iterator[Pa
         yield from request.folder.glob(".drawn/*")
     yield from lock_files(layout)
     yield from stored(layout.cells, "**/*.*")
+    yield from stored(layout.root, ".catalogue/*")
     yield from layout.root.glob("logs/*/*.log")
     for rule in ("gather_*", "figures_*", "claims_and_report"):
         yield from layout.root.glob(f"logs/{rule}.log")

@@ -84,7 +84,7 @@ class ShardJobs:
 
         def rank(wildcards: Any) -> int:
             leads = self._leaders.get(stage) == wildcards.shard
-            return 1 + round(10 * self._spec(wildcards).seconds(self._stages[stage])) + leads * _LEAD
+            return 2 + round(10 * self._spec(wildcards).seconds(self._stages[stage])) + leads * _LEAD
 
         return rank
 

@@ -35,7 +35,7 @@ class Terminal(logging.Handler):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self._run, self._host = run, run.host
-        self._brief = False
+        self._brief = self._interrupted = False
         self._progress: Progress | None = None
         self._causes: set[tuple[str, str]] = set()
         if self._host.plans:
@@ -58,6 +58,7 @@ class Terminal(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         event, details, text = getattr(record, "event", None), vars(record), record.getMessage()
+        self._interrupted |= text.startswith("Terminating")
         if event == LogEvent.JOB_INFO and self._progress:
             self._progress.started(details["jobid"])
         elif event == LogEvent.JOB_FINISHED and self._progress:
@@ -90,9 +91,9 @@ class Terminal(logging.Handler):
         return tasks(self._run)
 
     def _explain(self, job: Mapping[str, Any]) -> None:
-        """Jobs of one rule that fail alike are shown once."""
+        """Jobs of one rule that fail alike are shown once, and those that Ctrl-C stopped not at all."""
         task = self._tasks.get(job["jobid"])
-        if task is None and not self._brief:
+        if self._interrupted or (task is None and not self._brief):
             return
         cause = (
             f"{job['rule_msg'] or ''}{_cause(job['log'])}" or "it left no message; it may have been killed."

@@ -72,12 +72,13 @@ class Work:
         """They load what the jobs will need while Snakemake still plans."""
         pool = workers.pool()
         pool.size = max(cores, 2)
-        if pool.is_empty:
-            shards = {spec.name: stage for stage, spec in self.plan.to_compute}
-            for stage in list(shards.values())[:cores]:
-                pool.warm_up(computes=True, functions=[link.function for link in stage.chain])
-            if due := list(filter(self.is_due, self.requests.by_owner.values())):
-                functions = [request.function for request in due]
-                for name in self.studies_to_draw:
-                    functions += [figure.function for figure in self.config.studies[name].chosen_figures]
-                pool.warm_up(computes=False, functions=dict.fromkeys(functions))
+        if not pool.is_empty:
+            return
+        gathers = [request.function for request in self.requests.to_gather if self.is_due(request)][:1]
+        shards = {spec.name: stage.chain for stage, spec in self.plan.to_compute}
+        for chain in list(shards.values())[:cores] or [()] * len(gathers):
+            pool.warm_up(computes=True, functions=[*(stage.function for stage in chain), *gathers])
+        if not self.is_done:
+            drawn = (self.config.studies[name].chosen_figures for name in self.studies_to_draw)
+            functions = {request.function for request in (*self.requests.to_draw, *self.requests.to_report)}
+            pool.warm_up(computes=False, functions=functions | {one.function for own in drawn for one in own})

@@ -30,7 +30,7 @@ DECLINED = b"alone\n"
 
 
 class _Worker:
-    """It computes shards, or else makes tables, figures and the report: then it needs no compiler."""
+    """It computes shards and tables, or else makes figures and the report: then it needs no compiler."""
 
     def __init__(self, computes: bool, functions: Iterable[str] = ()) -> None:
         self.computes = computes
@@ -130,7 +130,7 @@ class Pool:
         # After an edit, a worker could mix the code that it has loaded with the new.
         if _state_of_sources() != self._sources:
             return DECLINED
-        worker = self._take(computes=json.loads(order)["arguments"][0] == "compute")
+        worker = self._take(computes=json.loads(order)["arguments"][0] in ("compute", "gather"))
         status = worker.work(order, streams, client)
         with self._lock:
             self._busy.remove(worker)
