@@ -18,6 +18,11 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section, Study
 
 _FIGURES = "thermolearn.models.batch.figures.learning"
+_TITLES = {
+    "load": "Batch learning against the samples per weight",
+    "course": "Batch learning over time",
+    "time_step": "Convergence with the time step",
+}
 _SUMMARY = "thermolearn.models.batch.science.summary"
 SUMMARISE = f"{_SUMMARY}:summarise"
 
@@ -110,7 +115,7 @@ class Batch(Scheduled):
             exact = " Black lines: the Hebbian closed form for N → ∞." if self._exact else ""
             caption = f"Batch learning (85) {subject}. Means of {runs:,} runs with standard errors.{exact}"
             fine = (f"closed_form_by_{along}",) * (along in self._solved_along)
-            return Figure(name, f"{_FIGURES}:{name}", (table, *fine), caption)
+            return Figure(name, f"{_FIGURES}:{name}", (table, *fine), caption, title=_TITLES[name])
 
         shown = "(a) generalisation error, (b) training error, (c) heat and (d) efficiency (18)"
         figures = []
@@ -167,7 +172,15 @@ class MeanForce(Study):
             "(b) The force against the teacher's weight itself, which it follows in a large network. "
             "Lines are exact."
         )
-        return [Figure("force", "thermolearn.models.batch.figures.mean_force:force", ("force",), caption)]
+        return [
+            Figure(
+                "force",
+                "thermolearn.models.batch.figures.mean_force:force",
+                ("force",),
+                caption,
+                title="Mean force on a weight",
+            )
+        ]
 
 
 KINDS = (Batch, MeanForce)

@@ -68,7 +68,15 @@ class Bridge(Study):
             "heat (top) grows with N, and the excess heat gives the useful bound. Points: means of "
             f"{self.runs:,} runs with standard errors."
         )
-        return [Figure("bridge", "thermolearn.models.bridge.figures:bridge", ("bridge",), caption)]
+        return [
+            Figure(
+                "bridge",
+                "thermolearn.models.bridge.figures:bridge",
+                ("bridge",),
+                caption,
+                title="What data and dissipation allow a student to learn",
+            )
+        ]
 
 
 KINDS = (Bridge,)

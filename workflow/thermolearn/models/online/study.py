@@ -224,7 +224,15 @@ class PhasePortrait(Study):
             "overlap of the full system."
         )
         function = "thermolearn.models.online.figures.flow:phase_portrait"
-        return [Figure("phase_portrait", function, ("flow", "bifurcation"), caption)]
+        return [
+            Figure(
+                "phase_portrait",
+                function,
+                ("flow", "bifurcation"),
+                caption,
+                title="Flow of Q and R about the critical rate",
+            )
+        ]
 
 
 class Schematics(Study):
@@ -243,8 +251,8 @@ class Schematics(Study):
             "It is judged on an input that it has not seen."
         )
         return [
-            Figure("neuron", f"{_DRAWINGS}:neuron", (), neuron),
-            Figure("learning", f"{_DRAWINGS}:learning", (), learning),
+            Figure("neuron", f"{_DRAWINGS}:neuron", (), neuron, title="The neuron"),
+            Figure("learning", f"{_DRAWINGS}:learning", (), learning, title="Learning a rule from a teacher"),
         ]
 
 

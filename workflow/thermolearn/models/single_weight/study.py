@@ -18,6 +18,13 @@ from thermolearn.study.study import Section
 
 _PARAMETERS = (ALGORITHM, RATE, *SCHEDULE)
 _CALLS, _FIGURES = (
+_TITLES = {
+    "efficiency": "Efficiency and error of a single weight",
+    "ramps": "A single weight under a slow ramp",
+    "chain": "Information and cost of a single weight over time",
+    "second_law": "The second law for a single weight",
+    "fluctuations": "Trajectories and the fluctuation theorem",
+}
     "thermolearn.models.single_weight.science.calls",
     "thermolearn.models.single_weight.figures",
 )
@@ -88,7 +95,8 @@ class SingleWeight(Scheduled):
 
     def fitting_figures(self) -> list[Figure]:
         def figure(name: str, tables: tuple[str, ...], caption: str) -> Figure:
-            return Figure(name, f"{_FIGURES}:{name}", tables, f"{caption} One weight, k = β = D = 1.")
+            caption += " One weight, k = β = D = 1."
+            return Figure(name, f"{_FIGURES}:{name}", tables, caption, title=_TITLES[name])
 
         figures = []
         ramps = sum(ramp > 0 for ramp in self.values(RAMP))

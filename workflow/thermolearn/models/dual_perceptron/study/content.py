@@ -80,7 +80,15 @@ class Storage(Study):
             "about the labels as a whole (filled), and that in the labels recalled one by one (open), as "
             f"shares of the capacity. Means over {self.draws} sets of patterns, with standard errors."
         )
-        return [Figure("stored", f"{_FIGURES}:stored", ("storage",), caption)]
+        return [
+            Figure(
+                "stored",
+                f"{_FIGURES}:stored",
+                ("storage",),
+                caption,
+                title="Information stored above the critical load",
+            )
+        ]
 
 
 class Filters(Study):
@@ -113,4 +121,12 @@ class Filters(Study):
             "The domains of α filters shifted round a ring of N inputs, as a share of those of αN "
             f"unrestricted patterns. Points are the most in {self.draws} draws, and bars reach to the fewest."
         )
-        return [Figure("filters", f"{_FIGURES}:filters", ("filters",), caption)]
+        return [
+            Figure(
+                "filters",
+                f"{_FIGURES}:filters",
+                ("filters",),
+                caption,
+                title="Domains of translation-invariant couplings",
+            )
+        ]

@@ -71,6 +71,7 @@ class Diagrams(Study):
                 (),
                 "One formula, two networks. (a) The perceptron with couplings J classifies p patterns, one "
                 "at a time. (b) Its dual has the patterns as couplings, and encodes the input J in p bits.",
+                title="A perceptron and its dual",
             ),
             Figure(
                 "partition",
@@ -80,6 +81,7 @@ class Diagrams(Study):
                 "threshold and (b) a fixed one, the case that equation (5) counts; arrows point to each "
                 "line's positive side. (c) Five patterns at N = 3, shaded by exact volume; the far side of "
                 "the sphere holds the opposite domains.",
+                title="The couplings' partition into domains",
             ),
             Figure(
                 "machines",
@@ -87,6 +89,7 @@ class Diagrams(Study):
                 (),
                 "(a) A learning machine with N couplings classifies a pattern of M entries. (b) Its dual "
                 "is p copies of it, each with one pattern built in, that all receive the couplings as input.",
+                title="A learning machine and its dual",
             ),
         ]
 
@@ -126,7 +129,11 @@ class Domains(Study):
             "to the most) and the counts for general position (lines). Equation (5) is the count for a fixed "
             "threshold. Patterns of ±1 are not in general position, and have fewer domains."
         )
-        return [Figure("counts", f"{_FIGURES}.domains:counts", ("counts",), caption)]
+        return [
+            Figure(
+                "counts", f"{_FIGURES}.domains:counts", ("counts",), caption, title="The number of domains"
+            )
+        ]
 
 
 class Capacity(Study):
@@ -165,6 +172,7 @@ class Capacity(Study):
                 "(a) The capacity c(α) of equation (11), and the exact C/N at finite N and zero threshold. "
                 "(b) The least share of errors on random labels that this capacity allows, and the "
                 "replica-symmetric estimate of the errors, which is not exact.",
+                title="The information capacity",
             ),
             Figure(
                 "separability",
@@ -173,6 +181,7 @@ class Capacity(Study):
                 f"(a) The share of {self.draws} random labellings that are separable, with standard errors, "
                 "and Cover's exact probability (lines). "
                 "(b) The largest margin of those that are, and Gardner's for large N.",
+                title="Separability of random labels",
             ),
         ]
 
@@ -209,4 +218,12 @@ class Machines(Study):
             "function, open where it is a lower bound. (c) The capacity per pattern, which criterion (31) "
             "needs to vanish."
         )
-        return [Figure("universal", f"{_FIGURES}.domains:universal", ("machines", "capacity"), caption)]
+        return [
+            Figure(
+                "universal",
+                f"{_FIGURES}.domains:universal",
+                ("machines", "capacity"),
+                caption,
+                title="Other machines under the perceptron's curve",
+            )
+        ]

@@ -135,13 +135,29 @@ class Information(Drawn):
             "large N. (a) The information under the capacity. (b) The redundancy, each N against its own "
             "capacity. (c) The log-volume for random labels, over those that are separable."
         )
-        figures = [Figure("information", f"{_FIGURES}.codes:information", ("information", "theory"), caption)]
+        figures = [
+            Figure(
+                "information",
+                f"{_FIGURES}.codes:information",
+                ("information", "theory"),
+                caption,
+                title="Information that random couplings transmit",
+            )
+        ]
         if self.audit:
             caption = (
                 "How far expectation propagation overstates −log₂ P of a whole domain (not per coupling), by "
                 f"sequential Monte Carlo: means of {self.audit.draws} domains with standard errors."
             )
-            figures.append(Figure("audit", f"{_FIGURES}.codes:audit", ("audit",), caption))
+            figures.append(
+                Figure(
+                    "audit",
+                    f"{_FIGURES}.codes:audit",
+                    ("audit",),
+                    caption,
+                    title="Accuracy of the estimated volumes",
+                )
+            )
         return figures
 
 
@@ -164,7 +180,15 @@ class Decoding(Drawn):
             f"{self.draws} draws with standard errors, and theory for large N. (b) The same over the Bayes "
             "error, which is a floor for large N only."
         )
-        return [Figure("decoding", f"{_FIGURES}.codes:decoding", ("decoding", "theory"), caption)]
+        return [
+            Figure(
+                "decoding",
+                f"{_FIGURES}.codes:decoding",
+                ("decoding", "theory"),
+                caption,
+                title="Decoding an input from its code",
+            )
+        ]
 
 
 class Infomax(Study):
@@ -187,7 +211,15 @@ class Infomax(Study):
             f"(a) The best information found from {self.starts} starts, between the capacity and the mean of "
             "random couplings. (b) The hyperplanes of the best couplings."
         )
-        return [Figure("infomax", f"{_FIGURES}.codes:infomax", ("infomax",), caption)]
+        return [
+            Figure(
+                "infomax",
+                f"{_FIGURES}.codes:infomax",
+                ("infomax",),
+                caption,
+                title="Couplings that transmit most",
+            )
+        ]
 
 
 class Correlated(Drawn):
@@ -236,7 +268,15 @@ class Correlated(Drawn):
             "translation-invariant couplings is for whole α (rings)."
         )
         tables = ("correlated", "theory_by_exponent", "theory_by_alpha")
-        return [Figure("ensembles", f"{_FIGURES}.limits:ensembles", tables, caption)]
+        return [
+            Figure(
+                "ensembles",
+                f"{_FIGURES}.limits:ensembles",
+                tables,
+                caption,
+                title="Couplings for correlated inputs",
+            )
+        ]
 
 
 class Resources(Drawn):
@@ -273,6 +313,7 @@ class Resources(Drawn):
             f"All K-bit couplings at N = {max(self.n)}: means of {self.draws} sets of patterns with standard "
             "errors. The capacity C_K lies under that of continuous couplings and under K bits per coupling. "
             "The information lies under C_K, and under the entropy I₀ of a biased source.",
+            title="Capacity with couplings of a few bits",
         )
         binary = Figure(
             "binary",
@@ -282,5 +323,6 @@ class Resources(Drawn):
             "(a) The capacity leaves α at the first threshold; between the two it is a conjecture. "
             "(b) The information stays below α, and reaches one bit at the second. "
             "(c) The share of random labels that can be stored.",
+            title="Binary couplings",
         )
         return [bounds, binary] if self._binary else [bounds]

@@ -145,6 +145,7 @@ class OwnPatterns(Study):
             ("patterns", "domains") if self.list_domains else ("patterns",),
             f"Information about isotropic inputs beside the capacity ({what}); "
             "and the domains' volumes, where they are known exactly.",
+            title="Information that these patterns transmit",
         )
         decoded = Figure(
             "couplings",
@@ -152,5 +153,6 @@ class OwnPatterns(Study):
             ("patterns",),
             f"(a) The couplings that each decoder reads from the labels ({what}). (b) The stabilities that "
             "they give the patterns, in rising order; a negative one is an error.",
+            title="Couplings decoded from the labels",
         )
         return [information] * self.information + [decoded] * (self._reading.labels is not None)
