@@ -17,7 +17,8 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section
 
 _PARAMETERS = (ALGORITHM, RATE, *SCHEDULE)
-_CALLS, _FIGURES = (
+_CALLS = "thermolearn.models.single_weight.science.calls"
+_FIGURES = "thermolearn.models.single_weight.figures"
 _TITLES = {
     "efficiency": "Efficiency and error of a single weight",
     "ramps": "A single weight under a slow ramp",
@@ -25,9 +26,6 @@ _TITLES = {
     "second_law": "The second law for a single weight",
     "fluctuations": "Trajectories and the fluctuation theorem",
 }
-    "thermolearn.models.single_weight.science.calls",
-    "thermolearn.models.single_weight.figures",
-)
 
 
 def _solving(nu: float) -> float:

@@ -61,20 +61,22 @@ def paper_averages(lesson: Lesson, Q: float, R: float) -> tuple[float, float, fl
 
 @jit
 def averages(lesson: Lesson, Q: float, rho: float, sine: float) -> tuple[float, float, float]:
-    """(m, d, c) at overlap ρ; `sine` is √(1 − ρ²). Eqs. (92)–(99), with √(2/π) in (92) and (93)."""
+    """(m, d, c) at overlap ρ; `sine` is √(1 − ρ²)."""
     flip, noise = lesson.teacher.flip, lesson.teacher.field_noise
-    clarity = 1 / math.sqrt(1 + noise**2)
+    clarity = 1 / math.sqrt(1 + noise**2)  # λ
+    # The cosine and sine of the angle between the student's field and the teacher's noisy one.
     r, s = clarity * rho, clarity * math.sqrt(noise**2 + sine**2)
-    signal = (1 - 2 * flip) * clarity * 2 / _ROOT_2PI
-    if lesson.method == HEBBIAN:
+    signal = (1 - 2 * flip) * clarity * 2 / _ROOT_2PI  # m where F is 1 on the whole boundary
+    if lesson.method == HEBBIAN:  # eqs. (92) and (93), with √(2/π) for the printed 2/π
         return signal, 0.0, 1.0
     if lesson.method == QUADRATURE:
         boundary, moment, square = integrals((lesson.address, lesson.constants, lesson.knots, Q, r, s, flip))
         return signal * boundary, (moment - signal * rho * boundary) / math.sqrt(Q), square
     angle = math.atan2(s, r)
-    wrong = flip + (1 - 2 * flip) * angle / math.pi
-    if lesson.method == PERCEPTRON:
+    wrong = flip + (1 - 2 * flip) * angle / math.pi  # the share of labels that the student disputes
+    if lesson.method == PERCEPTRON:  # eqs. (94) to (96)
         return signal / 2, -1 / (_ROOT_2PI * math.sqrt(Q)), wrong
+    # AdaTron, eqs. (97) to (99). At a small angle, angle − cos·sin cancels and its series takes over.
     x = angle * angle
     segment = (
         angle - r * s if angle > 0.03 else angle * x * (2 / 3 - x * (2 / 15 - x * (4 / 315 - x * 2 / 2835)))

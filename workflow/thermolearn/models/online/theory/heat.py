@@ -23,9 +23,10 @@ LIMITS = ("efficiency", "path_efficiency", "status", "closure_ok")
 
 def excess_heat(upstream: xr.Dataset, table: TableLike = None, **given: Any) -> xr.Dataset:
     """The long-time costs, added to the fixed points of the same grid."""
+    # The solver's (v, u) come back from the stored entropies, which keep digits that Q − R² has lost.
     status, u = upstream.status.values.ravel(), signal_to_noise(upstream).values.ravel()
     widening = 2 * (upstream.entropy_change - upstream.weight_information).fillna(upstream.entropy_change)
-    widenings = widening.values.ravel()
+    widenings = widening.values.ravel()  # ln(V/Q) with the Q of the start
 
     def solve(cells: Cells, numbers: np.ndarray) -> dict[str, Any]:
         v = widenings[numbers] + (cells.start.v + np.log1p(cells.start.u**2))

@@ -7,7 +7,8 @@ vanish in equilibrium, and ρ = u/√(1 + u²). With the averages m, d and c of 
 
     Ṙ = −(k + γ − νd)·R + νm,      V̇ = 2θ − 2(k − νd)·V + ν²c + 2γR².
 
-The paper's forms are the definition, and the tests hold the solver's to them.
+`equations_of_motion` and `excess_heat_rate` are the definition. The solver runs `velocity` and
+`production_rate`, and tests/models/online/theory/test_equations.py holds the two pairs together.
 """
 
 import math
