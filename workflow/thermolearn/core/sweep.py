@@ -71,7 +71,8 @@ def sweep(
     for name, column in columns.items():
         dims = variables[name].dims
         if column.ndim > 1 and not dims:
-            column, dims = column[:, order], tuple(whole)
+            dims = tuple(dim for axis in inner.values() for dim in axis.coords)  # none for a default
+            column = column[:, order if dims else 0]
         shaped = column.reshape((*outer.values(), *column.shape[1:]))
         data[name] = ((*outer, *dims), shaped, variables[name].attrs)
     return labelled(xr.Dataset(data), axes | inner)
