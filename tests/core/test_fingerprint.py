@@ -199,7 +199,7 @@ def test_what_may_matter_counts(of, old, new):
 
 
 METHOD = "class A:\n def m(self): return 1\n"
-FAILS = "class Bad(ValueError): pass\ndef f(): raise Bad('1')\ndef stage():\n try: f()\n"
+FAILS = "class BadError(ValueError): pass\ndef f(): raise BadError('1')\ndef stage():\n try: f()\n"
 
 
 @pytest.mark.parametrize(
@@ -224,9 +224,10 @@ FAILS = "class Bad(ValueError): pass\ndef f(): raise Bad('1')\ndef stage():\n tr
         METHOD + " def run(self, name): return getattr(self, name)()\ndef stage(n): return A().run(n)",
         METHOD + " __call__ = m\ndef stage(): return A()()",
         "import ast\nclass A(ast.NodeVisitor):\n def visit_Name(self, n): return 1\ndef stage(): return A()",
-        FAILS + " except Bad as error: return str(error)",
+        FAILS + " except BadError as error: return str(error)",
         FAILS + " except ValueError as error: return str(error)",
         FAILS + " except Exception as error: return error.args",
+        "class Stop(Exception): pass\ndef stage():\n try: raise Stop(1)\n except Stop as stop: return stop.args",
         "from xarray import Variable\ndef stage(): return Variable('x', [1])",
     ],
 )

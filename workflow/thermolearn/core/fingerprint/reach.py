@@ -182,7 +182,7 @@ class Reach:
         return reach
 
     def _reads_own_errors(self) -> bool:
-        """Only a built-in kind of error from which no raised one derives is known to be a library's."""
+        """Whether a worded error may be of a kind that is caught and read."""
         caught = {name for one in self.numbers for name in one.reads_errors}
         raised = {name for one in self.numbers for name in one.raises}
         heirs = [one for one in self.numbers if one.bases]
@@ -190,7 +190,10 @@ class Reach:
             raised |= bases
         if caught & raised:
             return True
-        raised -= {one.name for one in heirs}
+        ours = {one.name for one in heirs}
+        raised -= ours
+        if all(hasattr(builtins, error) for error in raised):
+            caught -= ours  # no built-in error derives from a class of ours
         return any(_may_catch(kind, error) for kind in caught for error in raised)
 
     def text(self) -> str:

@@ -284,8 +284,9 @@ class Writer:
         self.tokens.append(")")
 
     def _Raise(self, node: ast.Raise) -> None:
+        """An exception that is not named an error, such as StopIteration, carries data and not wording."""
         error = node.exc
-        if self.wording or not isinstance(error, ast.Call) or last_name(error) == "StopIteration":
+        if self.wording or not isinstance(error, ast.Call) or not last_name(error).endswith("Error"):
             self._fields(node)
         else:
             self.found.raises.append(last_name(error))
