@@ -189,10 +189,14 @@ def test_check_covers_every_kind_of_output(command, receipts):
         for receipt in LAYOUT.root.glob(".requests/*/receipt"):
             receipt.unlink()
     assert "0 problems" in command("check", "a.yaml")
-    texts = [Path("results/one/efficiency.csv"), Path("results/report.html"), *LAYOUT.root.rglob("*.pdf")]
+    texts = [
+        Path("results/one/efficiency.csv"),
+        Path("results/report.html"),
+        *LAYOUT.root.rglob("figures/*.pdf"),
+    ]
     for path in texts:
         cut(path)
-    flip(picture := next(LAYOUT.root.rglob("*.png")))
+    flip(picture := next(LAYOUT.root.rglob("figures/*.png")))
     claims = Path("results/claims.csv")
     claims.write_bytes(b"".join(claims.read_bytes().splitlines(keepends=True)[:40]))
     Path("results/flagged.csv").unlink()

@@ -227,7 +227,7 @@ FAILS = "class BadError(ValueError): pass\ndef f(): raise BadError('1')\ndef sta
         FAILS + " except BadError as error: return str(error)",
         FAILS + " except ValueError as error: return str(error)",
         FAILS + " except Exception as error: return error.args",
-        "class Stop(Exception): pass\ndef stage():\n try: raise Stop(1)\n except Stop as stop: return stop.args",
+        "class Stop(Exception): pass\ndef stage():\n try: raise Stop(1)\n except Stop as e: return e.args",
         "from xarray import Variable\ndef stage(): return Variable('x', [1])",
     ],
 )

@@ -39,8 +39,14 @@ def test_the_online_calls_take_the_whole_teacher_and_nothing_unknown(name):
 
 
 def test_no_public_argument_lacks_a_real_type():
-    calls = [getattr(tl, name) for name in tl.__all__ if name not in ("duality", "InputError")]
-    calls += [getattr(tl.duality, name) for name in tl.duality.__all__]
+    public = [getattr(tl, name) for name in tl.__all__ if name != "InputError"]
+    modules = [one for one in public if inspect.ismodule(one)]
+    calls = [one for one in public if one not in modules]
+    calls += [
+        getattr(module, name)
+        for module in modules
+        for name in getattr(module, "__all__", None) or dir(module)
+    ]
     calls += [tl.Algorithm.from_formula, tl.Algorithm.from_function]
     for call in calls:
         for argument in inspect.signature(call).parameters.values():

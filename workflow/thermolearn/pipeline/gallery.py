@@ -67,7 +67,7 @@ def public(name: str) -> Callable[..., Sheet]:
         labels: Mapping[str, str] | None = None,
         colours: Mapping[str, str] | None = None,
         style: Mapping[str, Any] | None = None,
-        **keys: Any,
+        **keys: float | str | Sequence[str] | Mapping[str, Any],
     ) -> Sheet:
         checked = check_style({**(style or {}), **keys})
         drawing, tables = _fitting(name, _by_name(data))

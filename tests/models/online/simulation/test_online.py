@@ -7,11 +7,13 @@ import signal
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tqdm import tqdm
 
 import thermolearn as tl
 from thermolearn.core import pauses
@@ -195,6 +197,6 @@ tl.simulate(F, 1, 1, 1e6, 1000, runs=4)
 
 def test_one_long_run_shows_its_progress(monkeypatch, capsys):
     monkeypatch.setattr(pauses, "_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(pauses, "_BAR", {"mininterval": 0, "miniters": 1, "disable": False})
+    monkeypatch.setattr(pauses, "progress_bar", partial(tqdm, mininterval=0, miniters=1, disable=False))
     tl.simulate_gaussian("hebbian", 1, 1, 10, 100)
-    assert len(set(re.findall(r"(\d+)/1000", capsys.readouterr().err))) > 3
+    assert len(set(re.findall(r"([\d.k]+)/1.00k", capsys.readouterr().err))) > 3

@@ -22,7 +22,9 @@ def test_spread_falls_as_the_root_of_n_and_heat_grows_with_n():
 
 def test_a_stopped_run_leaves_no_mean_of_survivors():
     runs = tl.simulate("hebbian", 1, 1, [1], n=50, runs=3)
-    runs["error"][0], runs["status"][0] = np.nan, "runaway"
+    for name in ("Q", "R", "error", "heat"):
+        runs[name][0] = np.nan
+    runs["status"][0] = "runaway"
     summary = summarise(runs, tl.time_course("hebbian", 1, 1, [1]))
     assert summary.error.isnull().all()
     assert summary.runs_stopped.item() == 1
