@@ -16,6 +16,7 @@ from thermolearn.models.online.theory.rates import RUN, lagging_rates, plain_rat
 
 NO_STEADY_STATE = (math.nan, math.nan)
 _LSODA_STEPS = 20_000
+_LAG_RTOLS = (3e-9, 3e-7)  # the second where rounding in the steady state's slope defeats the first
 
 
 def integrate(
@@ -77,38 +78,42 @@ def _by_lsoda(lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: float
     state, atol = run["state"].copy(), 1e-2 * np.fmax(run["tolerance"], 1e-280)
     if not leg.varies or math.isnan(run["v_s"]):
         return _lsoda(plain_rates, state, times, lesson, run, leg, rtol=min(rtol, 1e-9), atol=atol)
-    before = run.copy()
-    run["nu_s"] = math.nextafter(run["nu_s"], math.inf)  # so that the bookmark is found afresh, and finely
-    lagging_rates(np.r_[state, 0.0, 0.0], run["t"], lesson, run, leg)
-    lag = state[:2] - (run["v_s"], run["u_s"])
-    lag_atol = _lag_tolerance(run, leg, times[-1])
-    rows = _lsoda(
-        lagging_rates,
-        np.r_[state, lag],
-        times,
-        lesson,
-        run,
-        leg,
-        rtol=[rtol, rtol, *[10 * rtol] * 4],
-        atol=np.r_[atol, lag_atol],
-    )
-    # The lag must lead to the state that was integrated beside it. It does not if the steady state jumped.
-    (v, u, _, _, v_lag, u_lag), v_s, u_s = rows[:, -1], run["v_s"], run["u_s"]
-    size = run["peak"][:2].sum() + np.abs(rows[:2]).sum(axis=0).max()
-    if abs(v_s + v_lag - v) + abs(u_s + u_lag - u) <= 1e-6 * size:
-        return rows[:4]
-    before["v_s"] = math.nan
-    rows = _lsoda(plain_rates, state, times, lesson, before, leg, rtol=rtol, atol=atol)
+    for lag_rtol in _LAG_RTOLS:
+        rows = _with_lag(lesson, run.copy(), leg, times, [rtol, rtol, *[lag_rtol] * 4], atol)
+        if rows is not None:
+            return rows
+    run["v_s"], atol[[PRODUCTION, PATH_COST]] = math.nan, 1e300
+    rows = _lsoda(plain_rates, state, times, lesson, run, leg, rtol=rtol, atol=atol)
     rows[[PRODUCTION, PATH_COST]] = np.nan
     return rows
 
 
-def _lag_tolerance(run: Any, leg: Leg, last: float) -> np.ndarray:
-    """A small share of how far the steady state moves in one explicit step, a few relaxation times."""
+def _with_lag(
+    lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: list[float], atol: np.ndarray
+) -> np.ndarray | None:
+    """None unless the lag leads to the state that is integrated beside it: a steady state can jump or end."""
+    state = run["state"].copy()
+    run["nu_s"] = math.nextafter(run["nu_s"], math.inf)  # so that the bookmark is found afresh, and finely
+    lagging_rates(np.r_[state, 0.0, 0.0], run["t"], lesson, run, leg)
+    lag = state[:2] - (run["v_s"], run["u_s"])
+    if not np.isfinite(lag).all():
+        return None
+    atol = np.r_[atol, rtol[-1] / 10 * _typical_lag(run, leg, times[-1], lag) + 1e-280]
+    rows = _lsoda(lagging_rates, np.r_[state, lag], times, lesson, run, leg, rtol=rtol, atol=atol)
+    v, u, _, _, v_lag, u_lag = rows[:, -1]
+    size = run["peak"][:2].sum() + np.abs(rows[:2]).sum(axis=0).max()
+    agrees = abs(run["v_s"] + v_lag - v) + abs(run["u_s"] + u_lag - u) <= 3e-6 * size
+    return rows[:4] if agrees else None
+
+
+def _typical_lag(run: Any, leg: Leg, last: float, lag: np.ndarray) -> np.ndarray:
+    """The present one, and how far the steady state moves in one explicit step, a few relaxation times."""
     mean_slope = abs(factor(leg, last) - factor(leg, 0.0)) / last
     nu_step = run["nu"] * (abs(factor_slope(leg, run["t"])) + 1e-3 * mean_slope) * run["step"]
-    v_step, u_step = abs(run["v_slope"]) * nu_step, abs(run["u_slope"]) * nu_step
-    return 1e-10 * np.array([v_step + u_step / (1 + abs(run["u_s"])), u_step + 1e-5 * v_step]) + 1e-280
+    v_lag, u_lag = np.abs([run["v_slope"], run["u_slope"]]) * nu_step + 1e-2 * np.abs(lag)
+    # The rounding of either reaches the other.
+    u, size = abs(run["u_s"]), min(1.0, abs(run["v_s"]) + abs(run["u_s"])) + 1e-280
+    return np.array([v_lag + u_lag / (1 + u), u_lag + v_lag * (u / size + 1e-5)])
 
 
 def _lsoda(
