@@ -44,7 +44,7 @@ def sweep(
 
     All input is checked first. A scalar becomes a scalar coordinate, unless it is the parameter's
     default. The parameter `along` (time, as a rule) reaches the cell whole, as a sorted array of
-    distinct values, and a result that is a vector without `dims` of its own lies along it. With
+    distinct values, and a result with one more dimension than its `dims` lies along it first. With
     `once`, a point that recurs in the grid is evaluated once.
     """
     axes = {parameter: parameter.axis(value) for parameter, value in given.items()}
@@ -70,9 +70,9 @@ def sweep(
     data = {}
     for name, column in columns.items():
         dims = variables[name].dims
-        if column.ndim > 1 and not dims:
-            dims = tuple(dim for axis in inner.values() for dim in axis.coords)  # none for a default
-            column = column[:, order if dims else 0]
+        if column.ndim > 1 + len(dims):
+            times = tuple(dim for axis in inner.values() for dim in axis.coords)  # none for a default
+            column, dims = column[:, order if times else 0], (*times, *dims)
         shaped = column.reshape((*outer.values(), *column.shape[1:]))
         data[name] = ((*outer, *dims), shaped, variables[name].attrs)
     return labelled(xr.Dataset(data), axes | inner)
@@ -80,6 +80,7 @@ def sweep(
 
 def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
     """Attach the axes' coordinates, and drop the dimensions of scalars."""
+    coords: dict[str, Any] = {}
     for parameter, axis in axes.items():
         if not axis.coords:
             continue
@@ -88,19 +89,18 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
                 raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
             own = {"long_name": f"parameter {dim} of the {parameter.long_name}", "units": "1"}
             attrs = parameter.attrs if dim == parameter.name else own | {"short_name": dim}
-            dataset.coords[dim] = (dim, list(labels), {**attrs, **axis.attrs.get(dim, {})})
+            coords[dim] = (dim, list(labels), {**attrs, **axis.attrs.get(dim, {})})
         if (copies := _copies(axis)).any():
-            if COPY in dataset.variables:
+            if COPY in dataset.variables or COPY in coords:
                 raise InputError(f"parameter {COPY!r} has the name of an output. Rename it.")
             described = Variable(f"whether the cell repeats another: its {parameter.name} lacks a parameter")
-            dataset.coords[COPY] = (
+            coords[COPY] = (
                 tuple(axis.coords),
                 copies,
                 described.attrs | {"own": json.dumps(axis.own)},
             )
-        if axis.scalar:
-            dataset = dataset.squeeze(parameter.name)
-    return dataset
+    scalars = {parameter.name: 0 for parameter, axis in axes.items() if axis.scalar and axis.coords}
+    return dataset.assign_coords(coords).isel(scalars)
 
 
 def with_fact(dataset: xr.Dataset, parameter: Parameter, value: float) -> xr.Dataset:

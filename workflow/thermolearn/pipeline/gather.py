@@ -102,8 +102,19 @@ def _fill(
         shape = [len(places[dim]) for dim in outer] + list(source.shape[len(outer) :])
         dtype = object if source.dtype.kind == "U" else source.dtype
         variables[name] = xr.Variable(source.dims, np.zeros(shape, dtype), source.attrs)
+    if source.shape[len(outer) :] != variables[name].shape[len(outer) :]:
+        lengths = {
+            dim: max(source.sizes[dim], variables[name].sizes[dim]) for dim in source.dims[len(outer) :]
+        }
+        source, variables[name] = _padded(source, lengths), _padded(variables[name], lengths)
     here, there = (np.ix_(*(shared[dim][side] for dim in outer)) for side in (0, 1))
     variables[name].data[there] = source.data[here]
+
+
+def _padded(variable: xr.Variable, lengths: Mapping[Any, int]) -> xr.Variable:
+    """With inner dimensions filled up to these lengths by NaN."""
+    missing = {dim: (0, length - variable.sizes[dim]) for dim, length in lengths.items()}
+    return variable.pad(missing, keep_attrs=True) if any(end for _, end in missing.values()) else variable
 
 
 def _spread(

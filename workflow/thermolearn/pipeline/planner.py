@@ -166,4 +166,5 @@ class Plan:
             axes = {name: [values[name][i] for i in own] for name, own in zip(values, rows, strict=True)}
             blocks.append(Spec.of(stage, axes, table.settings))
         seconds = cutting.shard_seconds(stage, sum(cutting.chain_seconds(stage, block) for block in blocks))
-        return [spec for block in blocks for spec in cutting.split(stage, block, seconds, table.length)]
+        length = table.length * table.width
+        return [spec for block in blocks for spec in cutting.split(stage, block, seconds, length)]

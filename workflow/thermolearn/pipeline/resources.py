@@ -34,4 +34,4 @@ def shard_group(stage: Stage, spec: Spec) -> str | None:
 
 def table_megabytes(tables: Iterable[Table]) -> int:
     """For a job that holds these tables in memory."""
-    return START_MB + sum(table.size * table.length for table in tables) // 1500
+    return START_MB + sum(table.size * table.length * table.width for table in tables) // 1500

@@ -22,7 +22,7 @@ def write(dataset: xr.Dataset, path: Path) -> None:
 
 def chunks(dataset: xr.Dataset) -> Iterator[str]:
     """The file's text, piece by piece."""
-    blocks = _blocks(dataset)
+    blocks = _blocks(_with_columns(dataset))
     if len(blocks) > 1:
         yield pd.concat([block.astype(object) for block in blocks]).to_csv(index=False, lineterminator="\n")
         return
@@ -31,6 +31,20 @@ def chunks(dataset: xr.Dataset) -> Iterator[str]:
     for start in range(0, len(blocks[0]), _ROWS_AT_A_TIME):
         fields = [_fields(column[start : start + _ROWS_AT_A_TIME]) for column in columns]
         yield "\n".join(map(",".join, zip(*fields, strict=True))) + "\n"
+
+
+def _with_columns(dataset: xr.Dataset) -> xr.Dataset:
+    """A dimension whose coordinate has the attribute csv="columns" becomes variables, such as Q_1_2."""
+    for dim in [str(dim) for dim in dataset.dims if dataset[dim].attrs.get("csv") == "columns"]:
+        columns: dict[str, xr.Variable] = {}
+        labels = dataset[dim].values
+        for name, values in dataset.data_vars.variables.items():
+            if dim in values.dims:
+                columns |= {f"{name}_{label}": values.isel({dim: i}) for i, label in enumerate(labels)}
+            else:
+                columns[str(name)] = values
+        dataset = xr.Dataset(columns, dataset.drop_dims(dim).coords)
+    return dataset
 
 
 def _blocks(dataset: xr.Dataset) -> list[pd.DataFrame]:

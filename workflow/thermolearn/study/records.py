@@ -41,7 +41,8 @@ class Stage:
 
     `function` is called with a list for each parameter and with the table's settings. It returns a
     dataset with those parameters as dimensions. A variable may lack some of them, and may have inner
-    dimensions whose length depends on the settings alone. No cell may depend on its neighbours.
+    dimensions. Their length depends on the settings alone; or they have no coordinate, and NaN fills up
+    the cells that need less than others. No cell may depend on its neighbours.
 
     `seconds` and `megabytes` estimate one cell's time and working memory. Their arguments name the
     parameters and settings that matter, as in `lambda n, t: 1e-10 * n * n * max(t)`.
@@ -84,6 +85,7 @@ class Table:
     out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`,
     or large arrays as `Data`. Each function in `finish` takes the gathered dataset and returns the one
     to store. `joins` names earlier tables over the same grid, whose variables are then added.
+    `width` is the number of entries of the largest matrix in a cell, if there is one.
     """
 
     name: str
@@ -92,6 +94,7 @@ class Table:
     settings: Mapping[str, Any] = field(default_factory=dict)
     finish: tuple[str, ...] = ()
     joins: tuple[str, ...] = ()
+    width: int = 1
 
     @cached_property
     def grid(self) -> dict[Parameter, Axis]:
