@@ -9,7 +9,7 @@ import xarray as xr
 
 from thermolearn.core.parameter import COPY
 from thermolearn.plotting.colours import MARKERS, algorithm_colours, shades
-from thermolearn.plotting.view import View, position
+from thermolearn.plotting.view import View, matching
 from thermolearn.plotting.words import algorithm_labels, equals
 
 
@@ -35,16 +35,7 @@ class Curve:
 
     def within(self, table: xr.Dataset | None) -> xr.Dataset | None:
         """The same curve in another table, such as a simulation; None if that does not have it."""
-        if table is None:
-            return None
-        for name, fixed in self.data.coords.items():
-            if fixed.ndim or name == COPY or name not in table.coords:
-                continue
-            place = position(np.atleast_1d(table[name]).tolist(), fixed.item())
-            if place is None:
-                return None
-            table = table.isel({name: place}, missing_dims="ignore")
-        return table
+        return None if table is None else matching(table, self.data)
 
 
 def curves_of(shown: View) -> list[Curve]:

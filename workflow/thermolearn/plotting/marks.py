@@ -1,10 +1,13 @@
 """What is drawn inside a panel: scales that follow from the data, lines, points and flags."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from thermolearn.plotting import words
@@ -79,3 +82,21 @@ def flag(ax: Axes, x: Any, status: Any, colour: str, row: int = 0) -> None:
         ax.update_datalim([(value, 0) for value in flagged], updatey=False)
         ax.plot(flagged, heights, transform=ax.get_xaxis_transform(), color=colour, **look)
         sheet_of(ax).explain(f"at the axis: {words.status(word)}", color=colour, **look)
+
+
+def edges(axis: Any, centres: np.ndarray) -> np.ndarray:
+    """Of a map's cells: halfway between the values, as the axis's scale measures distance."""
+    transform = axis.get_transform()
+    x = transform.transform(centres.astype(float))
+    return transform.inverted().transform(
+        np.r_[1.5 * x[0] - x[1] / 2, (x[1:] + x[:-1]) / 2, 1.5 * x[-1] - x[-2] / 2]
+    )
+
+
+def cover(ax: Axes, xs: np.ndarray, ys: np.ndarray, mask: np.ndarray, look: Mapping[str, Any]) -> None:
+    """Cover exactly the flagged cells, a row's neighbours at a time."""
+    strips = []
+    for row, flags in enumerate(mask):
+        for start, end in np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2):
+            strips.append(Rectangle((xs[start], ys[row]), xs[end] - xs[start], ys[row + 1] - ys[row]))
+    ax.add_collection(PatchCollection(strips, linewidth=0, antialiased=False, rasterized=True, **look))

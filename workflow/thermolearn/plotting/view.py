@@ -82,6 +82,18 @@ def selected(data: "xr.Dataset", select: Mapping[str, Any]) -> "xr.Dataset":
     return data
 
 
+def matching(table: "xr.Dataset", part: "xr.Dataset") -> "xr.Dataset | None":
+    """The table at the values that are fixed in a part of another; None if it lacks one."""
+    for name, fixed in part.coords.items():
+        if fixed.ndim or name == COPY or name not in table.coords:
+            continue
+        place = position(np.atleast_1d(table[name]).tolist(), fixed.item())
+        if place is None:
+            return None
+        table = table.isel({name: place}, missing_dims="ignore")
+    return table
+
+
 def remarks(data: "xr.Dataset") -> list[str]:
     """The values that all of a figure shares, and what it leaves out."""
     words = []

@@ -41,7 +41,7 @@ GLOSSARY = Glossary(
         "closure fails": "The Gaussian closure behind the excess heat breaks the second law.",
         "bound fails": "I > I_G. Structured inputs allow it, since they lie outside the paper's assumptions.",
         "zero_temperature": "At temperature 0 there is no heat in kT, and no efficiency. The error is valid.",
-        "no_potential": "At k = 0 there is no steady state, and so no excess heat and no efficiency.",
+        "no_potential": "At k = 0 there is no equilibrium, and so no excess heat and no efficiency.",
         "no_cost": "From a start with some overlap the cost passes through 0, so there is no efficiency.",
         "vanished": "Without noise the weights shrank out of the range of floating point.",
     },

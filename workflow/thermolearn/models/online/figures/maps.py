@@ -1,14 +1,11 @@
 """Efficiency over a plane of two parameters."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.collections import PatchCollection
 from matplotlib.colors import Normalize
-from matplotlib.patches import Rectangle
 
 from thermolearn.core.errors import InputError
 from thermolearn.models.online.figures.tables import bound_fails, long_time, plane
@@ -41,7 +38,7 @@ def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str 
     for ax, name in zip(maps, titles, strict=True):
         marks.horizontal(ax, data[x])
         ax.set_yscale(**marks.scale_for(data[y]))
-        xs, ys = _edges(ax.xaxis, data[x].values), _edges(ax.yaxis, data[y].values)
+        xs, ys = marks.edges(ax.xaxis, data[x].values), marks.edges(ax.yaxis, data[y].values)
         mesh = ax.pcolormesh(xs, ys, values.sel(algorithm=name), norm=norm, rasterized=True)
         _flag(ax, xs, ys, data.sel(algorithm=name))
         ax.set(title=titles[name], ylabel=label(data[y]), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
@@ -50,24 +47,6 @@ def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str 
     if with_cuts:
         _cuts(axes[-1], data.sel(algorithm="adatron"))
     return figure
-
-
-def _edges(axis: Any, centres: np.ndarray) -> np.ndarray:
-    """Halfway between the values, as the axis's scale measures distance."""
-    transform = axis.get_transform()
-    x = transform.transform(centres.astype(float))
-    return transform.inverted().transform(
-        np.r_[1.5 * x[0] - x[1] / 2, (x[1:] + x[:-1]) / 2, 1.5 * x[-1] - x[-2] / 2]
-    )
-
-
-def _mark(ax: Axes, xs: np.ndarray, ys: np.ndarray, mask: np.ndarray, look: Mapping[str, Any]) -> None:
-    """Cover exactly the flagged cells, a row's neighbours at a time."""
-    strips = []
-    for row, flags in enumerate(mask):
-        for start, end in np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2):
-            strips.append(Rectangle((xs[start], ys[row]), xs[end] - xs[start], ys[row + 1] - ys[row]))
-    ax.add_collection(PatchCollection(strips, linewidth=0, antialiased=False, rasterized=True, **look))
 
 
 def _flag(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset) -> None:
@@ -82,7 +61,7 @@ def _flag(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset) -> None:
     }
     for words, (mask, look) in regions.items():
         if mask.any():
-            _mark(ax, xs, ys, mask, look)
+            marks.cover(ax, xs, ys, mask, look)
             sheet_of(ax).area_key(words, **look | ({"facecolor": GREY} if "hatch" in look else {}))
 
 
