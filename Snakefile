@@ -21,6 +21,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/online.smk"  # simulation, steady state, excess heat and time course
+include: "workflow/rules/committee.smk"  # the same chain for a network with hidden units
 include: "workflow/rules/models.smk"  # the stages of the other models
 include: "workflow/rules/tables.smk"  # a study's cells, gathered into netCDF and CSV
 include: "workflow/rules/figures.smk"

@@ -179,6 +179,41 @@ studies:
     n: 300
     runs: 6
 
+  committee_phases:
+    kind: committee
+    description: Hidden units specialise within a window of learning rates, and only at a low temperature.
+    activation: [erf, relu]
+    students: [2, 3]
+    teachers: matched
+    temperature: [0.01, 1]
+    k: {from: 1e-4, to: 1, points: 9, scale: log}
+    nu: {from: 0.03, to: 100, points: 15, scale: log}
+    R0: 1e-5
+    figures: [phase_diagram]
+
+  committee_escape:
+    kind: committee
+    description: A committee pays twice, to reach its plateau and to leave it. A larger one leaves later, by ln N.
+    activation: relu
+    k: 0.01
+    nu: 0.5
+    temperature: 0.01
+    R0: [0.017, 0.034, 0.067]    # 0.67/√n, the median specialisation of a random start
+    t: {from: 0, to: 105, points: 106}
+    simulate: {n: [100, 400, 1600], runs: 12, R0: 0, t: {from: 0, to: 105, points: 16}}
+    figures: [cost_course]
+
+  committee_onset:
+    kind: committee
+    description: Two units begin to specialise at almost no dissipation. Three jump, with hysteresis.
+    students: [2, 3]
+    teachers: matched
+    k: 0.01
+    nu: {from: 0.33, to: 0.66, points: 23}
+    temperature: 0.01
+    R0: [0, 1e-5, 0.9]
+    figures: [cost_of_specialising]
+
   dual_diagrams:
     kind: dual_diagrams
     description: A perceptron and its dual share one formula and one partition of the couplings into domains.

@@ -25,11 +25,12 @@ _HOMES = {
     "load": "pipeline.notebook",
     "axis": "pipeline.notebook",
 }
-__all__ = [*_HOMES, "duality", "plot"]
+_MODULES = ("committee", "duality", "plot")
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("duality", "plot"):
+    if name in _MODULES:
         return import_module(f"{__name__}.{name}")
     if name in _HOMES:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

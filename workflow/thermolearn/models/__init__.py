@@ -9,6 +9,7 @@ MODELS = [
     "thermolearn.models.batch",
     "thermolearn.models.online",
     "thermolearn.models.optimal",
+    "thermolearn.models.committee",
     "thermolearn.models.dual_perceptron",
     "thermolearn.models.bridge",
 ]

@@ -1,0 +1,1 @@
+"""Online learning with hidden units: the soft committee machine."""
