@@ -34,7 +34,7 @@ def series(ax):
     bars, caps = {}, []
     for container in ax.containers:
         if isinstance(container, ErrorbarContainer) and container.has_yerr and container.lines[0]:
-            line, own_caps, (segments,) = container.lines
+            line, own_caps, (*_, segments) = container.lines  # the vertical bars come last
             halves = [np.ptp(one[:, 1]) / 2 if len(one) else np.nan for one in segments.get_segments()]
             bars[line], caps = np.array(halves), [*caps, *own_caps]
     found = []

@@ -63,5 +63,5 @@ def test_the_examples_run_with_their_figures(tmp_path):
             misses = runs.error - runs.error_theory
             assert np.sqrt((misses**2).mean(skipna=False) / (runs.error_se**2).mean()) < 2.5, name
         if "optimum" in tables:
-            found = tables["optimum"].status == "best_found"
+            found = tables["optimum"].status.isin(["best_found", "on_edge"])
             assert found.any() and abs(tables["optimum"].error_reached - found.error).max() < 1e-6, name

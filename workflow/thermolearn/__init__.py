@@ -14,6 +14,7 @@ _HOMES = {
     "InputError": "core.errors",
     "steady_state": "models.online.theory.calls",
     "time_course": "models.online.theory.calls",
+    "equal_error": "models.optimal.science.equal_error",
     "best_algorithm": "models.optimal.science.algorithm",
     "best_schedule": "models.optimal.science.schedule",
     "simulate": "models.online.simulation.calls",

@@ -14,6 +14,7 @@ from thermolearn.models.optimal.science import kinouchi_caticha
 from thermolearn.models.optimal.science.roots import roots
 from thermolearn.models.optimal.science.tuning import rates_for
 from thermolearn.models.optimal.science.verdict import signal_for
+from thermolearn.report.flags import flags
 
 LINE = "a + b * z"
 NAMED = ["hebbian", "perceptron", "adatron"]
@@ -58,6 +59,24 @@ def test_the_result_is_what_steady_state_gives_and_beats_a_scan():
         for nu in rates_for(margin.at(kappa=kappa), Teacher(0.05, 0.3), 1.0, signal_for(0.38))
     ]
     assert max(scan) - 1e-8 <= best.efficiency <= found.ceiling + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("search", "name", "value", "status"),
+    [
+        ({"kappa": [0, 4], "nu": [0.01, 30]}, "kappa", 4, "on_edge"),
+        ({"kappa": [10, 12], "nu": [0.01, 30]}, "kappa", 10, "on_edge"),
+        ({"kappa": [0, 12], "nu": [0.5, 30]}, "nu", 0.5, "on_edge"),
+        ({"kappa": [0, 12], "nu": [0.01, 30]}, "kappa", 8.875, "best_found"),
+    ],
+)
+def test_an_optimum_on_the_edge_of_a_range_is_flagged(search, name, value, status):
+    found = tl.best_algorithm("z < kappa", 0.1, 0.3, search)
+    best = found.sel(algorithm="formula")
+    assert best[name] == pytest.approx(value, rel=1e-4) and best.status == status
+    # Only the optimum inside its ranges reaches the ceiling.
+    assert (best.efficiency < 0.99999 * found.ceiling) == (status == "on_edge")
+    assert [flag.reason for flag in flags(found)] == ["on_edge"] * (status == "on_edge")
 
 
 def test_errors_out_of_reach_have_a_status_and_no_values():

@@ -6,13 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thermolearn as tl
+from shown import words
 from thermolearn.learning.algorithm import resolve
 from thermolearn.learning.teacher import PERFECT
 from thermolearn.models.online.theory.averages import lesson_of
+from thermolearn.models.optimal.glossary import GLOSSARY
 from thermolearn.models.optimal.science.search import Search
 from thermolearn.models.optimal.science.shooting import shoot, steady_states
 from thermolearn.models.optimal.science.trial import Task
 from thermolearn.models.optimal.science.verdict import signal_for
+from thermolearn.report.flags import flags
 
 
 def ingredients(name, k, top):
@@ -81,6 +84,9 @@ def test_an_error_out_of_reach_has_a_status_and_the_least_error_is_the_edge():
 def test_the_rate_limit_holds_and_is_flagged():
     found = tl.best_schedule("hebbian", 1, 2, 0.35, segments=5, nu_max=0.9)
     assert found.rate_limited and found.nu.sel(schedule="best").max() == pytest.approx(0.9, rel=1e-6)
+    assert "on_edge" in {flag.reason for flag in flags(found)} & set(GLOSSARY.flags)
+    for figure in (tl.plot.best_schedule(found), tl.plot.schedule_efficiency(found)):
+        assert "edge of the search range" in words(figure)
 
 
 def test_it_does_not_win_by_breaking_the_second_law():

@@ -1,6 +1,7 @@
 """The optimisers' figures show their tables' values."""
 
-from shown import colour_of, curve, has_level, panels, words
+import thermolearn as tl
+from shown import colour_of, curve, curves, has_level, panels, words
 from study_runner import drawn
 
 SCHEDULES = {"best": "best found", "quench": "quench", "ramp": "linear ramp", "weak": "1 + kt"}
@@ -16,6 +17,13 @@ def test_best_algorithm():
         curve(panels(figure, r"\eta^*"), row.error, row.efficiency / row.ceiling)
         line = curve(panels(figure, "path"), row.error, row.path_efficiency)
     assert line.colour == colour_of(figure, "Kinouchi")
+
+
+def test_an_optimum_on_the_edge_is_drawn_and_marked():
+    found = tl.best_algorithm("z < kappa", 0.1, [0.3, 0.4], {"kappa": [0, 4], "nu": [0.01, 30]})
+    figure, row = tl.plot.best_algorithm(found), found.sel(algorithm="formula")
+    drawn = curves(panels(figure, "path"), row.error, row.path_efficiency)
+    assert [one.colour for one in drawn] == [colour_of(figure, text) for text in ("best found", "edge")]
 
 
 def test_best_schedule():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-PLAIN = ("steady", "ok", "best_found", "solved")
+PLAIN = ("steady", "ok", "best_found", "tuned", "solved")
 CLOSURE_FAILS = "closure fails"
 BOUND_FAILS = "bound fails"
 
@@ -83,7 +83,7 @@ def _marked(status: xr.DataArray) -> dict[str, xr.DataArray]:
 def flags(table: xr.Dataset) -> Iterator[Flag]:
     """From `status` and `bound_ok`; and where plain, from `closure_ok` and the likes of `exact_status`.
 
-    A cell that is flagged at several times counts once.
+    A search that is `rate_limited` is on an edge. A cell that is flagged at several times counts once.
     """
     if "status" not in table:
         return
@@ -93,6 +93,8 @@ def flags(table: xr.Dataset) -> Iterator[Flag]:
         found.append(("closure_ok", CLOSURE_FAILS, ~table.closure_ok & plain))
     if "bound_ok" in table.data_vars:
         found.append(("bound_ok", BOUND_FAILS, ~table.bound_ok & table.information.notnull()))
+    if "rate_limited" in table.data_vars:
+        found.append(("rate_limited", "on_edge", table.rate_limited))
     for name in (str(name) for name in table.data_vars if str(name).endswith("_status")):
         subject = name.removesuffix("_status")
         found += [(name, f"{subject}: {word}", mask & plain) for word, mask in _marked(table[name]).items()]

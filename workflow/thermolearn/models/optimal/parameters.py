@@ -6,8 +6,9 @@ from typing import Any
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Count, Parameter, is_sequence
 from thermolearn.learning import formula as formulas
-from thermolearn.learning.algorithm import Algorithm
-from thermolearn.learning.parameters import NU
+from thermolearn.learning.algorithm import ALGORITHM, Algorithm
+from thermolearn.learning.parameters import NU, K
+from thermolearn.learning.teacher import LABEL_NOISE
 
 ERROR = Parameter(
     "error",
@@ -23,15 +24,21 @@ DURATION = Parameter(
 SEGMENTS = Count("segments", "number of straight pieces of the schedule", low=1, high=200)
 NU_MAX = Parameter("nu_max", "highest rate allowed", low=1e-6, high=NU.high)
 FIXED_NU = Parameter("nu", NU.long_name, high=NU.high, above=True)
+TUNED_BY = (ALGORITHM, K, ERROR, *LABEL_NOISE)  # all that a tuned rate depends on
 
 DEFAULT_SEGMENTS, DEFAULT_NU_MAX = 20, 100.0
 MAX_SEARCHED = 8
 MAX_RELAXATIONS = 1000
 _OUTPUTS = ("ceiling", "error_reached", "needs_rho", "kc_error", "kc_efficiency")
 
-_OF_SCHEDULES = frozenset(
+OF_SCHEDULES = frozenset(
     "duration schedule share column ceiling error_reached error_course production_course weak_efficiency "  # noqa: SIM905
     "least_error rate_limited rejected".split()
+)
+OF_EQUAL_ERROR = frozenset(
+    "cost ceiling error_reached other_nu other_efficiency other_cost error_course "  # noqa: SIM905
+    "simulated_Q simulated_R simulated_error simulated_heat simulated_efficiency simulated_cost "
+    "simulated_status".split()
 )
 
 Ranges = dict[str, tuple[float, float]]
@@ -74,7 +81,7 @@ def check_duration(k: float, duration: float) -> None:
         )
 
 
-def check_own_names(dimensions: Iterable[str]) -> None:
-    """An algorithm's parameter that is a dimension may not share a name with those of a best schedule."""
-    if clash := sorted(set(dimensions) & _OF_SCHEDULES):
+def check_own_names(dimensions: Iterable[str], taken: frozenset[str] = OF_SCHEDULES) -> None:
+    """An algorithm's parameter that is a dimension may not share a name with those of the result."""
+    if clash := sorted(set(dimensions) & taken):
         raise InputError(f"parameter {clash[0]!r} has the name of a dimension or output. Rename it.")

@@ -1,4 +1,4 @@
-"""The most efficient algorithm, and the most efficient schedule, at a required error."""
+"""At a required error: algorithms side by side, the most efficient one, and the most efficient schedule."""
 
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -7,14 +7,37 @@ from pydantic import Field, model_validator
 
 from thermolearn.learning.algorithm import ALGORITHM, NAMED
 from thermolearn.learning.formula import tidy
-from thermolearn.learning.parameters import K
+from thermolearn.learning.parameters import RUN, RUNS, K, N, T
 from thermolearn.learning.teacher import LABEL_NOISE
+from thermolearn.models.online import cost
 from thermolearn.models.optimal import parameters
-from thermolearn.models.optimal.parameters import DURATION, ERROR, FIXED_NU, NU_MAX, SEGMENTS
-from thermolearn.study.fields import ALL_NAMED, Algorithms, Checked, dimension, one, optional_axes
+from thermolearn.models.optimal.parameters import DURATION, ERROR, FIXED_NU, NU_MAX, SEGMENTS, TUNED_BY
+from thermolearn.study.fields import (
+    ALL_NAMED,
+    Algorithms,
+    Checked,
+    as_tuple,
+    axis,
+    dimension,
+    one,
+    optional_axes,
+)
 from thermolearn.study.records import Figure, Stage, Table
-from thermolearn.study.study import Study
+from thermolearn.study.study import Section, Study
 
+EQUAL_ERROR = Stage(
+    "equal_error",
+    "thermolearn.models.optimal.science.equal_error:tuned",
+    TUNED_BY,
+    lambda algorithm: 0.01 if algorithm in NAMED else 0.1 if "Q" in algorithm else 0.04,
+)
+EQUAL_ERROR_RUNS = Stage(
+    "equal_error_runs",
+    "thermolearn.models.optimal.science.equal_error:tuned_runs",
+    (*TUNED_BY, N, RUN),
+    lambda algorithm, n, t, inputs: 0.01 + cost.seconds(algorithm, n, t, inputs=inputs),
+    lambda n, inputs: cost.megabytes(n, inputs),
+)
 BEST_ALGORITHM = Stage(
     "best_algorithm",
     "thermolearn.models.optimal.science.algorithm:best_algorithm",
@@ -37,7 +60,7 @@ _RANGES = {
     "type": "object",
     "additionalProperties": {"type": "array", "items": _NUMBER, "minItems": 2, "maxItems": 2},
 }
-_HOME = "thermolearn.models.optimal.figures"
+_HOME = "thermolearn.models.optimal.figures.optima"
 
 
 @optional_axes(*LABEL_NOISE)
@@ -49,6 +72,65 @@ class _Optimum(Study):
     def _grid(self) -> dict[str, Any]:
         teacher = self.axes(*LABEL_NOISE)
         return {"error": self.error, "k": self.k} | {name: value for name, value in teacher.items() if value}
+
+
+class SimulateTuned(Section):
+    t: Annotated[Any, dimension(T)] = Field(description="The times to record. The figure shows the last.")
+    n: Annotated[Any, axis(N)] = 10_000
+    runs: Annotated[int, one(RUNS)] = Field(1, description="Independent runs for each cell.")
+    inputs: Annotated[str, one(cost.INPUTS)] = Field(
+        "binary", description="The paper's ±1 inputs, or the much faster chain for Gaussian ones."
+    )
+    error: Annotated[Any, dimension(ERROR)] = Field(
+        None, description="Simulate at these in place of the study's errors."
+    )
+
+
+class EqualError(_Optimum):
+    """Algorithms side by side, each with its rate tuned to the same long-time error."""
+
+    name_of_kind = "equal_error"
+    stages = (EQUAL_ERROR, EQUAL_ERROR_RUNS)
+
+    algorithms: Algorithms = ALL_NAMED
+    simulate: SimulateTuned | None = Field(None, description="Simulate each algorithm at its tuned rate.")
+
+    @model_validator(mode="after")
+    def _can_be_computed(self) -> Self:
+        parameters.check_own_names(ALGORITHM.axis(self.algorithms).coords, parameters.OF_EQUAL_ERROR)
+        if simulate := self.simulate:
+            cost.check_length(max(as_tuple(simulate.n)), simulate.t, simulate.inputs)
+        return self
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        axes = self._grid | {"algorithm": self.algorithms}
+        tables = [Table("tuned", EQUAL_ERROR, axes)]
+        if simulate := self.simulate:
+            runs = {
+                "error": simulate.error or self.error,
+                "n": simulate.n,
+                "run": tuple(range(simulate.runs)),
+            }
+            settings = {"t": simulate.t, "seed": self.seed, "inputs": simulate.inputs}
+            tables.append(Table("runs", EQUAL_ERROR_RUNS, axes | runs, settings))
+        return tables
+
+    def fitting_figures(self) -> list[Figure]:
+        caption = (
+            "Each algorithm with its rate tuned to the same long-time error. (a) Efficiency (38), under the "
+            "ceiling η* of any quench. (b) The cost ΔS + Q_ex. (c) The tuned rate. Where several rates give "
+            "the error, the most efficient is shown, and the next is dotted in (c)."
+        )
+        if self.simulate:
+            caption += (
+                " Symbols are runs at the tuned rates, at their measured error and with standard errors. "
+                "Their cost follows from their measured state by the theory's Gaussian closure, so they test "
+                "the state and not the closure."
+            )
+        tables = tuple(table.name for table in self.tables)
+        function = "thermolearn.models.optimal.figures.equal_error:equal_error"
+        return [Figure("equal_error", function, tables, caption, title="Algorithms at equal error")]
 
 
 class BestAlgorithm(_Optimum):
@@ -91,7 +173,8 @@ class BestAlgorithm(_Optimum):
             "ceiling. A point is missing where the error was not reached, or the Gaussian closure failed. "
             f"Parameters: {'; '.join(ranges)}."
         )
-        return [Figure("best_algorithm", f"{_HOME}:best_algorithm", ("optimum",), caption)]
+        title = "The most efficient parameters of a formula"
+        return [Figure("best_algorithm", f"{_HOME}:best_algorithm", ("optimum",), caption, title=title)]
 
 
 class BestSchedule(_Optimum):
@@ -144,9 +227,21 @@ class BestSchedule(_Optimum):
             f"Parameters: {'; '.join(notes)}."
         )
         return [
-            Figure("best_schedule", f"{_HOME}:best_schedule", ("schedules", "optimum"), course),
-            Figure("schedule_efficiency", f"{_HOME}:schedule_efficiency", ("optimum",), efficiency),
+            Figure(
+                "best_schedule",
+                f"{_HOME}:best_schedule",
+                ("schedules", "optimum"),
+                course,
+                title="The most efficient schedule",
+            ),
+            Figure(
+                "schedule_efficiency",
+                f"{_HOME}:schedule_efficiency",
+                ("optimum",),
+                efficiency,
+                title="Efficiency of schedules",
+            ),
         ]
 
 
-KINDS = (BestAlgorithm, BestSchedule)
+KINDS = (EqualError, BestAlgorithm, BestSchedule)

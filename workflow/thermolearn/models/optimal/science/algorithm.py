@@ -15,12 +15,9 @@ from thermolearn.learning.algorithm import NAMED, Algorithm, resolve
 from thermolearn.learning.information import quench_ceiling
 from thermolearn.learning.parameters import K
 from thermolearn.learning.teacher import LABEL_NOISE, Teacher
-from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory.cells import Cells
-from thermolearn.models.online.theory.course import Journey
 from thermolearn.models.optimal.parameters import ERROR, FIXED_NU, check_family, check_search
 from thermolearn.models.optimal.science import kinouchi_caticha, verdict
-from thermolearn.models.optimal.science.tuning import parameters_for, rates_for
+from thermolearn.models.optimal.science.tuning import is_on_edge, parameters_for, rates_for
 
 _ENTRIES = ("formula", *NAMED, kinouchi_caticha.NAME)
 _TIE = 1e-9
@@ -28,7 +25,7 @@ _MOST_TIES = 4
 _EACH = {
     "nu": Variable("normalised learning rate"),
     **verdict.MEASURES,
-    "status": Variable("best_found, unreachable or closure_fails"),
+    "status": Variable("best_found, on_edge, unreachable or closure_fails"),
 }
 _VARIABLES = {name: replace(variable, dims=("algorithm",)) for name, variable in _EACH.items()} | {
     "ceiling": Variable("highest efficiency of any completed quench at this error"),
@@ -64,7 +61,8 @@ def best_algorithm(
     searched too. Otherwise the rate is `nu`, or 1. Each parameter becomes a variable of the result.
     The dimension `algorithm` sets the formula beside the named algorithms and Kinouchi and Caticha's,
     each with its rate tuned to the same error. The last needs to know ρ, as `needs_rho` says.
-    Values are NaN unless `status` is "best_found". Sequences become dimensions.
+    `status` is "best_found", or "on_edge" if a value lies at an end of its range; otherwise values are NaN.
+    Sequences become dimensions.
     """
     ranges = check_search(search)
     family, rate = check_family(formula, ranges, nu), FIXED_NU.check(1 if nu is None else nu)
@@ -75,6 +73,8 @@ def best_algorithm(
         teacher, u = Teacher(**noise), verdict.signal_for(error)
         optima = parameters_for(family, ranges, rate, teacher, k, u)
         row, best = _judge(_distinct(family, optima, rate), teacher, k, u)
+        if best and is_on_edge(dict(best.parameters) | {"nu": row["nu"]}, ranges):
+            row["status"] = verdict.ON_EDGE
         rows = [row]
         for rival in (*map(resolve, NAMED), kinouchi_caticha.modulation(u, teacher)):
             tuned = [Candidate(0.0, rival, rounded(nu)) for nu in rates_for(rival, teacher, k, u)]
@@ -115,10 +115,8 @@ def _judge(
         excess, algorithm, nu = candidate
         if passed and (excess > passed[0].candidate.excess + _TIE or len(passed) == _MOST_TIES):
             break
-        journey = Journey(Cells.of(Setup(algorithm, k, nu, teacher=teacher)))
-        if not (journey.final.exists[0] and math.isclose(journey.final.u[0], u, rel_tol=1e-6)):
-            continue
-        if (course := journey.in_the_end().of_cell(0)).status == "unconverged":
+        course = verdict.arrival(algorithm, nu, teacher, k, u)
+        if course is None or course.status == verdict.UNCONVERGED:
             continue
         if not course.closure_ok:
             status = verdict.CLOSURE_FAILS

@@ -4,8 +4,9 @@ These are only candidates: nothing here knows whether a fixed point is stable, o
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares, minimize
@@ -22,6 +23,7 @@ from thermolearn.models.optimal.science.roots import roots
 _V = np.r_[np.arange(-30.1, -6, 1.0), np.arange(-6.1, 8, 0.25), np.arange(8.1, 40, 1.0)]
 _V_REACH = 25.0
 _STARTS_PER_PARAMETER = 8
+_EDGE = 1e-6  # as a share of the range
 
 
 def rates_for(algorithm: Algorithm, teacher: Teacher, k: float, u: float) -> list[float]:
@@ -95,6 +97,13 @@ def parameters_for(
             # The start stays a candidate, in case the optimum is unstable or breaks the closure.
             found.append(settle(best.x))
         yield from ((excess(x), values(x[1:])) for x in found if x is not None)
+
+
+def is_on_edge(values: Mapping[str, Any], ranges: Ranges) -> bool:
+    """Whether any searched value lies at an end of its range."""
+    return not all(
+        _within(*ends, _EDGE) < values[name] < _within(*ends, 1 - _EDGE) for name, ends in ranges.items()
+    )
 
 
 def _within(low: float, high: float, share: float) -> float:

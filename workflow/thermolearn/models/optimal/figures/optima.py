@@ -28,6 +28,7 @@ from thermolearn.plotting.view import View, narrowed, view
 from thermolearn.plotting.words import QUANTITIES
 
 _PATH = "path efficiency"
+_ON_EDGE = "at the edge of the search range"
 _KC = "Kinouchi–Caticha"
 _ENTRIES = {"formula": "formula, best found", "kinouchi_caticha": rf"{_KC} (needs $\rho$)"}
 _SCHEDULES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -57,6 +58,10 @@ def best_algorithm(optimum: xr.Dataset, *, x: str | None = None) -> Sheet:
         marks.line(path, along, row.path_efficiency, **look)
         look = marks.line(efficiency, along, row.efficiency, **look)
         figure.key(f"{name}: {reason}" if (reason := _missing(row.status)) else name, **look)
+        for ax, y in zip(
+            figure.panels, (row.efficiency, row.efficiency / row.ceiling, row.path_efficiency), strict=True
+        ):
+            _mark_edge(ax, along, y, row.status == "on_edge")
     ceiling = data.ceiling
     if x == "error":
         errors = np.linspace(data.error.values[0], data.error.values[-1], 200)
@@ -108,6 +113,8 @@ def best_schedule(schedules: xr.Dataset, optimum: xr.Dataset | None = None) -> S
         column[1].axhline(float(row.error), **marks.GUIDE)
         if achieved := curve.within(optimum):
             _note_absent(figure, curve.title, achieved)
+            if achieved.rate_limited.any():
+                figure.remarks.append(f"{curve.title}: best found is {_ON_EDGE}")
     return figure
 
 
@@ -127,12 +134,26 @@ def schedule_efficiency(optimum: xr.Dataset, *, x: str | None = None) -> Sheet:
             for i, (schedule, (name, look)) in enumerate(_SCHEDULES.items()):
                 look = {"marker": MARKERS[i], "markersize": 2.5} | look
                 figure.key(name, **marks.line(ax, row[x] if x else i, row[y].sel(schedule=schedule), **look))
+            _mark_edge(ax, row[x] if x else 0, row[y].sel(schedule="best"), row.rate_limited)
             _bound(ax, row.ceiling, x, "slow ramp, $I/I_G$")
             _bound(ax, row.weak_efficiency, x, "weak Hebbian, closed form", GREEN)
             _horizontal(ax, shown, len(_SCHEDULES))
             ax.set(title=curve.title, ylabel=label)
         _note_absent(figure, curve.title, row)
     return figure
+
+
+def _mark_edge(ax: Axes, x: Any, y: xr.DataArray, on_edge: xr.DataArray) -> None:
+    if on_edge.any():
+        look: dict[str, Any] = {
+            "marker": "x",
+            "color": INK,
+            "markersize": 5,
+            "linestyle": "none",
+            "zorder": 5,
+        }
+        ax.plot(x, y.where(on_edge), **look)
+        sheet_of(ax).explain(_ON_EDGE, **look)
 
 
 def _bound(ax: Axes, values: xr.DataArray, x: str | None, name: str, colour: str = INK) -> None:
@@ -154,7 +175,7 @@ def _horizontal(ax: Axes, shown: View, count: int) -> None:
 def _missing(status: xr.DataArray) -> str:
     """Why a curve is wholly absent."""
     reasons = sorted(set(status.values.flat))
-    return "" if "best_found" in reasons else ", ".join(map(words.status, reasons))
+    return "" if {"best_found", "on_edge"} & set(reasons) else ", ".join(map(words.status, reasons))
 
 
 def _note_absent(figure: Sheet, title: str, row: xr.Dataset) -> None:
