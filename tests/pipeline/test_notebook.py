@@ -1,17 +1,23 @@
 """`tl.run`, `tl.load` and `tl.axis`."""
 
 import asyncio
-import doctest
+import base64
+import io
+import re
 
+import nbformat
 import numpy as np
 import pytest
 import xarray as xr
+from matplotlib.image import imread
 
 import thermolearn as tl
+from folders import ROOT
 from thermolearn.core.errors import ThermolearnError
 from thermolearn.learning.parameters import NU
-from thermolearn.pipeline import notebook
 from thermolearn.study.fields import read_axis
+
+NOTEBOOK = ROOT / "config/examples/equal_error.ipynb"
 
 
 @pytest.fixture(autouse=True)
@@ -41,10 +47,36 @@ def test_one_study_runs_inside_an_event_loop_and_aligns_with_the_library(tmp_pat
         tl.load("results")
 
 
+def test_an_unrounded_axis_loses_points_as_the_manual_warns():
+    stored = read_axis(NU, {"from": 0.05, "to": 20, "points": 25, "scale": "log"})
+    assert np.isin(np.geomspace(0.05, 20, 25), stored).sum() == 3
+
+
+def test_the_example_notebook_is_stored_without_outputs():
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    nbformat.validate(notebook)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
 @pytest.mark.slow
-def test_the_examples_in_the_docstrings():
-    outcome = doctest.testmod(notebook)
-    assert outcome.attempted and not outcome.failed
+def test_the_example_notebook_runs_in_a_kernel(tmp_path, monkeypatch):
+    nbclient = pytest.importorskip("nbclient", reason="envs/requirements-ci.txt is not installed")
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    # This interpreter's own kernel, whichever others are installed.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    nbclient.NotebookClient(notebook, km=kernel, timeout=600).execute(cleanup_kc=True)
+
+    picture = imread(io.BytesIO(base64.b64decode(notebook.cells[-1].outputs[-1].data["image/png"])))
+    assert picture.shape[1] == 3.4 * 200 and picture.std() > 0.05
+    page = re.search(rb"/MediaBox \[ 0 0 ([\d.]+)", (tmp_path / "margin.pdf").read_bytes())
+    assert float(page[1]) == pytest.approx(3.4 * 72)
+    errors = tl.load("results/margin")["runs"].simulated_error
+    assert (abs(errors.mean("run") - errors.error) < 4 * errors.std("run", ddof=1) / np.sqrt(8)).all()
+    assert (tmp_path / "results/report.html").exists()
 
 
 @pytest.mark.slow

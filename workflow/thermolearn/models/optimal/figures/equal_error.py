@@ -67,6 +67,8 @@ def _theory(figure: Sheet, axes: dict[str, Axes], curve: Curve, x: str, has_runs
     is_bare = is_constant(curve, x) or (has_runs and row.sizes[x] > 1)
     for name, ax in axes.items():
         look = marks.line(ax, row[x], row[name], **({"color": curve.colour} if is_bare else curve.look))
+    if has_runs and not is_bare:
+        _remark(figure, "filled symbols: theory")
     if row.other_nu.notnull().any():
         marks.line(axes["nu"], row[x], row.other_nu, color=curve.colour, marker=".", **_OTHER)
         figure.explain("less efficient rate", **_OTHER)
