@@ -9,7 +9,19 @@ class ThermolearnError(Exception):
 
 
 class InputError(ThermolearnError, ValueError):
-    """An argument, config value or input file that cannot be used."""
+    """An argument, config value or input file that cannot be used.
+
+    It is a ValueError, raised before any work.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> try:
+    ...     tl.steady_state("hebian", k=1, nu=1)
+    ... except tl.InputError as error:
+    ...     print(error)
+    algorithm = 'hebian' is unknown. Did you mean 'hebbian'?
+    """
 
 
 class StoreError(ThermolearnError):

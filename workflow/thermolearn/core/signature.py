@@ -2,11 +2,15 @@
 
 import functools
 import inspect
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from thermolearn.core.parameter import Automatic, Parameter
+
+if TYPE_CHECKING:
+    from thermolearn.core.sweep import Variable
 
 Numbers: TypeAlias = float | Iterable[float]  # one value, or several that become a dimension
 
@@ -15,8 +19,20 @@ _Result = TypeVar("_Result")
 _Key = TypeVar("_Key")
 
 
-def takes(*parameters: Parameter) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
-    """Decorate a call that takes these parameters. Each gets an entry in the docstring.
+class Argument(NamedTuple):
+    """The docstring entry of an argument that several calls share, and that is never a dimension."""
+
+    name: str
+    values: str
+    meaning: str
+
+
+def takes(
+    *parameters: Parameter | Argument, gives: Mapping[str, "Variable"] | None = None
+) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
+    """Decorate a call that takes these parameters. Each gets an entry in the docstring, as do its outputs.
+
+    The docstring's own sections are in NumPy's style. Its own entry for an argument replaces a declared one.
 
     Those that the function does not name become keyword-only arguments with their declared defaults.
     They reach the function, all of them and no others, in its `**` argument.
@@ -28,7 +44,7 @@ def takes(*parameters: Parameter) -> Callable[[Callable[_Arguments, _Result]], C
         defaults = {
             one.name: None if isinstance(one, Automatic) else one.default
             for one in parameters
-            if one.name not in written.parameters
+            if isinstance(one, Parameter) and one.name not in written.parameters
         }
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Numbers)
@@ -45,8 +61,8 @@ def takes(*parameters: Parameter) -> Callable[[Callable[_Arguments, _Result]], C
                 keywords.setdefault(name, default)
             return function(*arguments, **keywords)
 
-        entries = "\n".join(map(_entry, parameters))
-        call.__doc__ = f"{inspect.getdoc(function)}\n\nParameters\n----------\n{entries}"
+        text = inspect.getdoc(function) or ""
+        call.__doc__ = _documented(text, list(signature.parameters), parameters, gives or {})
         vars(call)["__signature__"] = signature
         return call
 
@@ -58,6 +74,30 @@ def rereadable(given: Mapping[_Key, Any]) -> dict[_Key, Any]:
     return {key: list(value) if isinstance(value, Iterator) else value for key, value in given.items()}
 
 
-def _entry(parameter: Parameter) -> str:
-    meaning = textwrap.indent(textwrap.fill(parameter.meaning, 100), "    ")
-    return f"{parameter.name} : {parameter.allowed()}\n{meaning}"
+def _documented(
+    text: str, order: list[str], declared: Iterable[Parameter | Argument], gives: Mapping[str, "Variable"]
+) -> str:
+    """The docstring with an entry for each argument, in this order, and for each output."""
+    opening, *rest = re.split(r"\n\n(\w+)\n-+\n", text)
+    sections = dict(zip(rest[::2], rest[1::2], strict=True))
+    entries = {one.name: _entry(one) for one in declared}
+    for entry in filter(None, re.split(r"\n(?=\S)", sections.pop("Parameters", ""))):
+        entries[entry.partition(" : ")[0]] = entry
+    returns = sections.pop("Returns", "xarray.Dataset" if gives else "")
+    outputs = [_output(name, variable) for name, variable in gives.items()]
+    arguments = [entries[name] for name in sorted(entries, key=order.index)]
+    sections = {"Parameters": "\n".join(arguments), "Returns": "\n".join([returns, *outputs]), **sections}
+    return "\n\n".join(
+        [opening, *(f"{name}\n{'-' * len(name)}\n{body}" for name, body in sections.items() if body)]
+    )
+
+
+def _entry(one: Parameter | Argument) -> str:
+    allowed = one.values if isinstance(one, Argument) else one.allowed()
+    return f"{one.name} : {allowed}\n{textwrap.indent(textwrap.fill(one.meaning, 100), '    ')}"
+
+
+def _output(name: str, variable: "Variable") -> str:
+    units = f" [{variable.units}]" * (variable.units != "1")
+    line = f"`{name}`: {variable.long_name}{units}"
+    return textwrap.fill(line, 104, initial_indent="    ", subsequent_indent="        ")

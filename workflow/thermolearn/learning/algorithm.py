@@ -40,6 +40,13 @@ class Algorithm:
     """One definition of F for theory and simulation alike. The name is only a label.
 
     Make one with `from_formula` or `from_function`; it is accepted wherever a name is.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> margin = tl.Algorithm.from_formula("z < kappa", name="margin", kappa=1)
+    >>> tl.steady_state(["perceptron", margin], k=1, nu=1).algorithm.values.tolist()
+    ['perceptron', 'margin']
     """
 
     name: str
@@ -58,10 +65,29 @@ class Algorithm:
     def from_formula(
         cls, /, formula: str, name: str | None = None, **parameters: Numbers | str | Mapping[str, str]
     ) -> "Algorithm":
-        """F as a formula in z, Q and named parameters. A parameter given as a sequence is a dimension.
+        """F as a formula in z, the student's field times the label, in Q and in named parameters.
 
-        `label`, `colour` and `parameter_labels` are those of `shown_as`, unless the formula has a
-        parameter of that name.
+        Parameters
+        ----------
+        formula : text
+            It may use pi, + - * / **, comparisons, and exp, log, sqrt, abs, sign, tanh, min, max, erf, erfc
+            and erfcx.
+        name : text, or None
+            The name in tables; the formula itself if left out.
+        **parameters : numbers
+            A value for each parameter of the formula. A sequence becomes a dimension. `label`, `colour` and
+            `parameter_labels` are those of `shown_as`, unless the formula has a parameter of that name.
+
+        Returns
+        -------
+        Algorithm
+
+        Examples
+        --------
+        >>> import thermolearn as tl
+        >>> margin = tl.Algorithm.from_formula("z < kappa", name="margin", kappa=[0, 1])
+        >>> tl.steady_state(margin, k=1, nu=1).error.values.round(3)
+        array([0.405, 0.353])
         """
         text = formulas.tidy(formula)
         looks: dict[str, Any] = {
@@ -83,6 +109,25 @@ class Algorithm:
         """F as a Python function of the number z, or of z and Q. It is compiled if Numba can.
 
         Make a new algorithm after changing a global that the function reads.
+
+        Parameters
+        ----------
+        function : F(z) or F(z, Q)
+            It takes numbers, and is finite for every z. A study cannot store it, and needs a formula.
+        name : text, or None
+            The name in tables; the function's own if left out.
+
+        Returns
+        -------
+        Algorithm
+
+        Examples
+        --------
+        >>> import thermolearn as tl
+        >>> def hinge(z):
+        ...     return max(1 - z, 0)
+        >>> tl.Algorithm.from_function(hinge).name
+        'hinge'
         """
         if not callable(function):
             raise InputError(f"function = {shown(function)} cannot be called. Pass F(z) or F(z, Q).")
@@ -102,7 +147,28 @@ class Algorithm:
         colour: str | None = None,
         parameter_labels: Mapping[str, str] | None = None,
     ) -> "Algorithm":
-        """The same algorithm with a label and a colour for figures. Labels may hold mathtext between $."""
+        """The same algorithm with a label and a colour for figures. Labels may hold mathtext between $.
+
+        Parameters
+        ----------
+        label : text, or None
+            The name in legends.
+        colour : a Matplotlib colour, or None
+            The colour of its curves.
+        parameter_labels : a dict of text by name, or None
+            The labels of the formula's parameters.
+
+        Returns
+        -------
+        Algorithm
+
+        Examples
+        --------
+        >>> import thermolearn as tl
+        >>> margin = tl.Algorithm.from_formula("z < b", name="margin", b=1)
+        >>> margin.shown_as("wide margin", "tab:red", {"b": "margin $b$"}).label
+        'wide margin'
+        """
         labels, own = {} if parameter_labels is None else parameter_labels, dict(self.parameters)
         if not isinstance(labels, Mapping) or not set(labels) <= set(own):
             raise InputError(

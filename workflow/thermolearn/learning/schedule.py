@@ -11,6 +11,7 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Parameter, is_sequence
+from thermolearn.core.signature import Argument
 
 RAMP = Parameter(
     "ramp",
@@ -38,6 +39,11 @@ ANNEAL_TIME = Parameter(
     symbol="$t_0$",
 )
 SCHEDULE = (RAMP, ANNEAL, ANNEAL_TIME)
+TABLE = Argument(
+    "table",
+    "rows of [time, factor], or None",
+    "A factor on the rate: linear between rows, constant after the last. The first row is at time 0.",
+)
 
 MAX_ROWS = 1000
 Rows = tuple[tuple[float, float], ...]

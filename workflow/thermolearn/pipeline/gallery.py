@@ -1,6 +1,5 @@
 """The registered models' figures as functions of a user's data, which `tl.plot` hands on."""
 
-import inspect
 import json
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ import xarray as xr
 from thermolearn.core.errors import InputError, shown, suggestion
 from thermolearn.learning.parameters import T
 from thermolearn.models import MODELS
+from thermolearn.pipeline.figure_help import figure_help
 from thermolearn.pipeline.registry import stages
 from thermolearn.plotting.drawing import Drawing
 from thermolearn.plotting.sheet import Sheet
@@ -22,17 +22,6 @@ from thermolearn.plotting.style import check_colour, check_label, check_style
 from thermolearn.plotting.view import check_choice
 
 Tables = xr.Dataset | Mapping[str, xr.Dataset]
-_ARGUMENTS = """
-Args:
-    data: A Dataset, or several, or a study's tables by name. Theory and simulation are told by their content.
-    x, curves: The axes that run horizontally and over the curves, where the figure leaves a choice.
-    select: The values to show, such as {"k": [0.1, 1], "algorithm": "hebbian"}.
-    labels, colours: By an algorithm's name; `labels` also by a parameter's.
-    width, font_size, cmap, rc, formats: As in the config's `style`, which can also be given whole as `style`.
-
-Returns:
-    A Matplotlib Figure. `savefig` writes one file, and `save(stem)` one for each of the `formats`.
-"""
 
 
 def _modules(name: str) -> Iterator[ModuleType]:
@@ -86,7 +75,7 @@ def public(name: str) -> Callable[..., Sheet]:
         return drawing(*tables, style=checked, select=select, **choice)
 
     draw.__name__ = draw.__qualname__ = name
-    draw.__doc__ = "\n".join([*(inspect.getdoc(one.function) or "" for one in drawings()[name]), _ARGUMENTS])
+    draw.__doc__ = figure_help(drawings()[name])
     return draw
 
 

@@ -31,21 +31,27 @@ def run(
 ) -> dict[str, dict[str, xr.Dataset]]:
     """Run the workflow as `thermolearn run` does, and return the tables. Stored cells are reused.
 
-    Args:
-        config: The path of a config file, or a dict with the same keys. In a dict, an axis may also be an
-            array, and an algorithm a `tl.Algorithm` that was made from a formula.
-        study: The name of the study to build, or several. All of them if left out.
-        cores: How many jobs run at a time. One for each core if left out.
+    Parameters
+    ----------
+    config : the path of a config file, or a dict with the same keys
+        In a dict, an axis may also be an array, and an algorithm a `tl.Algorithm` made from a formula.
+    study : a name, several, or None
+        The studies to build. All of them if left out.
+    cores : a whole number, or None
+        How many jobs run at a time. One for each core if left out.
 
-    Returns:
+    Returns
+    -------
+    dict
         `{study: {table: Dataset}}`. The figures and the report lie in the config's `results` folder.
 
-    Example:
-        >>> import thermolearn as tl
-        >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
-        >>> tables = tl.run({"results": "results", "studies": {"rates": rates}})
-        >>> tables["rates"]["efficiency"].nu.values
-        array([1., 2.])
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
+    >>> tables = tl.run({"results": "example", "studies": {"rates": rates}})
+    >>> tables["rates"]["efficiency"].nu.values
+    array([1., 2.])
     """
     flags = ["--cores", "all" if cores is None else str(CORES.check(cores))]
     with tempfile.TemporaryDirectory() as scratch:
@@ -118,18 +124,23 @@ def _snakemake(arguments: list[str]) -> None:
 def load(folder: str | os.PathLike[str]) -> dict[str, xr.Dataset]:
     """The tables of one study, read whole, with their checksums verified.
 
-    Args:
-        folder: The study's folder, such as "results/fig6". Other programs' netCDF files are passed over.
+    Parameters
+    ----------
+    folder : a path
+        The study's folder, such as "results/fig6". Other programs' netCDF files are passed over.
 
-    Returns:
+    Returns
+    -------
+    dict
         `{table: Dataset}`, by the files' names without `.nc`.
 
-    Example:
-        >>> import thermolearn as tl
-        >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
-        >>> _ = tl.run({"results": "results", "studies": {"rates": rates}})
-        >>> list(tl.load("results/rates"))
-        ['efficiency']
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> rates = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "figures": []}
+    >>> _ = tl.run({"results": "example", "studies": {"rates": rates}})
+    >>> list(tl.load("example/rates"))
+    ['efficiency']
     """
     folder = Path(folder).expanduser()
     files = [file for file in sorted(folder.glob("*.nc")) if not netcdf.is_foreign(file)]
@@ -147,20 +158,29 @@ def axis(start: float, stop: float, points: int, scale: str = "linear", whole: b
     A config's values are rounded to 12 digits, and those of `numpy.geomspace` are not. xarray aligns by
     exact values, so only a result over this axis lines up with a stored table at every point.
 
-    Args:
-        start: The first value.
-        stop: The last value.
-        points: The number of values, both ends included.
-        scale: "linear" for equal steps, or "log" for equal ratios.
-        whole: Round to whole numbers and drop repeats, as a config does for a count such as `n`.
+    Parameters
+    ----------
+    start : a number
+        The first value.
+    stop : a number
+        The last value.
+    points : a whole number
+        The number of values, both ends included.
+    scale : linear or log
+        Equal steps, or equal ratios.
+    whole : True or False
+        Round to whole numbers and drop repeats, as a config does for a count such as `n`.
 
-    Returns:
+    Returns
+    -------
+    numpy.ndarray
         The values, in rising order.
 
-    Example:
-        >>> import thermolearn as tl
-        >>> tl.axis(0.1, 10, 5, scale="log").tolist()
-        [0.1, 0.316227766017, 1.0, 3.16227766017, 10.0]
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.axis(0.1, 10, 5, scale="log").tolist()
+    [0.1, 0.316227766017, 1.0, 3.16227766017, 10.0]
     """
     kind = Count if flag("whole", whole) else Parameter
     end = kind("an end of the range", "value", low=-1e18, high=1e18)

@@ -20,7 +20,8 @@ WRAPPERS = {
 PLAIN_BASES = {"NamedTuple", "Protocol", "TypedDict", "object"}
 
 # The positions of the words in the records that describe a quantity, and their keywords. Units count.
-_WORDS_AT = {"Variable": (0,)} | dict.fromkeys(("Parameter", "Count", "Choice", "AlgorithmParameter"), (1,))
+_WORDS_AT = {"Variable": (0,), "Argument": (1, 2)}
+_WORDS_AT |= dict.fromkeys(("Parameter", "Count", "Choice", "AlgorithmParameter"), (1,))
 _WORDS = {"long_name", "short_name", "symbol", "description"}
 _FIELD_MARKS = {"ClassVar", "InitVar", "KW_ONLY"}
 _MUTATORS = {

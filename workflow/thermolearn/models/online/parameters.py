@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Automatic, Parameter
+from thermolearn.core.signature import Argument
 from thermolearn.learning import parameters as shared
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm
 from thermolearn.learning.parameters import NU, RUN, N
@@ -44,6 +45,11 @@ R0 = Parameter(
     description="R at the start. Its square is below Q0.",
 )
 CONDITIONS = (TEMPERATURE, Q0, R0)
+SPECTRUM = Argument(
+    "spectrum",
+    "numbers, or None",
+    "The eigenvalues of the covariance of Gaussian inputs, each of equal weight. It is never a dimension.",
+)
 
 PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, *CONDITIONS)
 RUN_PARAMETERS = (*PARAMETERS, N, RUN)

@@ -18,6 +18,7 @@ from thermolearn.learning.schedule import (
     ANNEAL_TIME,
     RAMP,
     SCHEDULE,
+    TABLE,
     Schedule,
     TableLike,
     check_table,
@@ -26,10 +27,12 @@ from thermolearn.learning.steps import DT, check_steps
 from thermolearn.models.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
 from thermolearn.models.batch.science.dynamics import learn
 from thermolearn.models.batch.science.samples import draw
-from thermolearn.models.batch.science.summary import PER_RUN, STATUS, means, unresolved
+from thermolearn.models.batch.science.summary import OF_MEANS, PER_RUN, STATUS, means, unresolved
+
+_OUTPUTS = PER_RUN | {name: OF_MEANS[name] for name in ("information", "efficiency")} | {"status": STATUS}
 
 
-@takes(ALGORITHM, K, NU, ALPHA, T, N, RUNS, SEED, DT, *SCHEDULE)
+@takes(ALGORITHM, K, NU, ALPHA, T, N, RUNS, SEED, DT, *SCHEDULE, TABLE, gives=_OUTPUTS)
 def simulate_batch(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -51,6 +54,19 @@ def simulate_batch(
     Errors, entropy change and heat are given for each run. `information` and `efficiency` belong to the
     means over runs, and come with standard errors. The error of the time step is of first order in `dt`.
     Where the mean cost is lost in its noise, so is the efficiency, and `status` is "unresolved".
+    Sequences become dimensions. Equation numbers are those of Goldt & Seifert (2017).
+
+    Returns
+    -------
+    xarray.Dataset
+        The standard errors `information_se` and `efficiency_se`, and:
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> runs = tl.simulate_batch("hebbian", k=1, nu=2, alpha=[1, 8], t=2, n=100, runs=4)
+    >>> runs.error.mean("run").values.round(2)
+    array([0.32, 0.22])
     """
     run = range(RUNS.check(runs))
     each = batch_runs(

@@ -12,7 +12,7 @@ import xarray as xr
 from scipy.special import erf, ndtri
 
 from thermolearn.core.keys import SEED, stream
-from thermolearn.core.signature import Numbers
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning.parameters import N
@@ -36,10 +36,23 @@ VARIABLES = {
 }
 
 
+@takes(N, TEACHERS, SAMPLES, SEED, gives=VARIABLES)
 def mean_force(n: Numbers, teachers: int = 200, samples: int = 500, seed: int = 0) -> xr.Dataset:
     """The force σ_T·ξ_n averaged over `samples` inputs for each of `teachers` teachers with `n` weights.
 
-    With two or more sizes, `exponent` is the fitted power of N with which the force falls.
+    This is eq. (42) of Goldt & Seifert (2017), measured and in closed form.
+
+    Returns
+    -------
+    xarray.Dataset
+        With two or more sizes, the fitted power of N in the force as `exponent` and `exponent_se`; and:
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> forces = tl.mean_force([4, 16], teachers=50, samples=200)
+    >>> forces.force.values.round(2), forces.force_exact.values.round(2)
+    (array([0.33, 0.16]), array([0.33, 0.16]))
     """
     return with_exponent(measure(n, teachers, samples, seed))
 

@@ -41,7 +41,10 @@ def steady_state(
 
     Read `status` first: a "saddle" is a plateau that only the start's symmetry holds.
 
-    >>> end = steady_state(k=0.01, nu=[0.3, 1], temperature=0.01)
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> end = tl.committee.steady_state(k=0.01, nu=[0.3, 1], temperature=0.01)
     >>> end.phase.values.tolist(), end.path_cost.values.round(2).tolist()
     (['symmetric', 'specialised'], [6.89, 5.97])
     """
@@ -69,7 +72,11 @@ def time_course(
     `error`, `information`, `weight_information`, `path_cost`, `path_efficiency`, `entropy_change`,
     `excess_heat`, `efficiency` and `closure_ok`. `phase` and `status` are those of the path's end.
 
-    >>> time_course(k=0.01, nu=1, t=[20, 150, 500], temperature=0.01).specialisation.values.round(2)
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> course = tl.committee.time_course(k=0.01, nu=1, t=[20, 150, 500], temperature=0.01)
+    >>> course.specialisation.values.round(2)
     array([0.01, 0.36, 0.8 ])
     """
     given = _cells(k, nu, students, teachers, activation, temperature, output_noise, R0, Q0, others)
@@ -103,7 +110,12 @@ def simulate(
     Each run draws its start, so its overlaps scatter about R0 by √(Q0/n), and any student may come to
     follow any teacher.
 
-    >>> runs = simulate(k=0.01, nu=0.5, t=[20, 150], n=400, runs=8, activation="relu", temperature=0.01)
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> runs = tl.committee.simulate(
+    ...     k=0.01, nu=0.5, t=[20, 150], n=400, runs=8, activation="relu", temperature=0.01
+    ... )
     >>> runs.error.mean("run").values.round(2)
     array([0.11, 0.03])
     """

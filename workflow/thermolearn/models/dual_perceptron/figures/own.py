@@ -17,7 +17,12 @@ _DENSE = 2000  # more points than this are a picture inside a vector file
 
 @drawing(patterns=Holds("information_method"), domains=Holds("volume"))
 def information(patterns: xr.Dataset, domains: xr.Dataset | None = None) -> Sheet:
-    """The information of a set of patterns beside its capacity, and its domains' volumes."""
+    """The information of a set of patterns beside its capacity, and its domains' volumes.
+
+    >>> import thermolearn as tl
+    >>> found = tl.duality.analyse([[1, 0], [1, 1], [0, 1]], labels=[1, 1, -1])
+    >>> figure = tl.plot.information(found)
+    """
     listing = domains or patterns  # the library returns both in one
     listed = "volume" in listing and "domain" in listing.volume.dims
     figure, axes = panels(1 + listed)
@@ -47,7 +52,12 @@ def information(patterns: xr.Dataset, domains: xr.Dataset | None = None) -> Shee
 
 @drawing(patterns=Holds("decoder", "couplings", "stability"))
 def couplings(patterns: xr.Dataset) -> Sheet:
-    """The couplings that each decoder reads from the labels, and the stabilities that they give."""
+    """The couplings that each decoder reads from the labels, and the stabilities that they give.
+
+    >>> import thermolearn as tl
+    >>> found = tl.duality.analyse([[1, 0], [1, 1], [0, 1]], labels=[1, 1, -1])
+    >>> figure = tl.plot.couplings(found)
+    """
     figure, (left, right) = panels(2)
     for i, name in enumerate(patterns.decoder.values):
         row, (label, colour) = patterns.sel(decoder=name), DECODERS[name]

@@ -11,6 +11,7 @@ from scipy.special import entr
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
 from thermolearn.core.progress import progress_bar
+from thermolearn.core.signature import takes
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import (
@@ -68,6 +69,7 @@ VARIABLES = {
         log_volume=Variable("log₂ P of the labels' domain", "bit"),
     ),
 }
+_OF_ANALYSE = {name: variable for name, variable in VARIABLES.items() if name != "code"}
 
 
 def _by_frequencies(rows: np.ndarray, rng: np.random.Generator) -> dict[str, float] | None:
@@ -199,6 +201,7 @@ def name_decoders(table: xr.Dataset) -> xr.Dataset:
     return table
 
 
+@takes(SEED, gives=_OF_ANALYSE)
 @serial_blas()
 def analyse(
     patterns: ArrayLike,
@@ -210,10 +213,27 @@ def analyse(
 ) -> xr.Dataset:
     """The domains and information of a (p, N) array; with labels, separability, margin, volume and couplings.
 
-    A "learnable" threshold θ becomes one more coupling, the last, on a constant input of −1.
-    `margin` and `stability` stay distances among the patterns: θ is not in their norm.
-    `list_domains=False` skips the enumeration. `draws` inputs are used where the information of
-    many domains is estimated from their volumes.
+    Parameters
+    ----------
+    patterns : a (p, N) array
+        One pattern ξ a row.
+    labels : p values of ±1 or of 0 and 1, or None
+        The output σ of each pattern.
+    threshold : zero or learnable
+        A learnable θ becomes one more coupling, the last, on a constant input of −1. `margin` and
+        `stability` stay distances among the patterns: θ is not in their norm.
+    list_domains : True or False
+        False skips the enumeration, and the outputs that need it.
+    draws : a whole number from 2
+        The inputs that are used where the information of many domains is estimated from their volumes.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> patterns = [[1, 0], [1, 1], [0, 1]]
+    >>> found = tl.duality.analyse(patterns, labels=[1, 1, -1])
+    >>> found.domain_count.item(), found.information.round(3).item(), found.margin.round(3).item()
+    (6, 2.5, 0.447)
     """
     return name_decoders(
         described(_analysed(patterns, labels, threshold, list_domains, draws, seed), VARIABLES)

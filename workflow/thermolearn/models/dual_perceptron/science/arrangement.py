@@ -39,6 +39,25 @@ def domains(patterns: ArrayLike, threshold: str = "zero") -> np.ndarray:
 
     Patterns need not be in general position. Domains are open, so outputs that arise only on a
     hyperplane do not count, and a zero pattern always gives −1, as Θ(0) = 0 does in eq. (2).
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    patterns : a (p, N) array
+        One pattern ξ a row.
+    threshold : zero, fixed or learnable
+        The output is the sign of J·ξ, of J·ξ − 1, or of J·ξ − θ for any θ.
+
+    Returns
+    -------
+    numpy.ndarray
+        Of the shape (domains, p).
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.domains([[1, 0], [2, 0]]).tolist()
+    [[-1, -1], [1, 1]]
     """
     patterns, threshold = check_patterns(patterns), THRESHOLD.check(threshold)
     planes = homogeneous(patterns, threshold)

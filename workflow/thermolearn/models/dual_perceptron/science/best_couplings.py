@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import entr
 
 from thermolearn.core.keys import stream
-from thermolearn.core.signature import Numbers
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.models.dual_perceptron.parameters import INFOMAX_N, INFOMAX_P, SEED, STARTS
 from thermolearn.models.dual_perceptron.science.cover import log_domains
@@ -104,9 +104,17 @@ def trimmed(dataset: xr.Dataset) -> xr.Dataset:
     return dataset.isel(output=slice(int(dataset.p.max())), input=slice(int(dataset.n.max())))
 
 
+@takes(INFOMAX_N, INFOMAX_P, STARTS, SEED, gives=VARIABLES)
 def infomax(n: Numbers, p: Numbers, starts: int = 30, seed: int = 0) -> xr.Dataset:
     """Maximise the exact information over p coupling vectors in n = 2 or 3 dimensions, from random starts.
 
     There are local optima, so the result is the best found. Smaller cells pad `couplings` with NaN.
+    This is eq. (21) of Nadal & Parga (1994). Sequences become dimensions.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.infomax(2, p=[2, 4], starts=2).information.values.round(3)
+    array([2., 3.])
     """
     return trimmed(search(n, p, starts, seed))

@@ -28,6 +28,26 @@ def encode(patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
     """σ^μ = ±1, eq. (2), for one vector J or a stack of them: shape (..., N) in, (..., p) out.
 
     Read as A, these are the classes of the patterns. Read as A*, they are the code of the input J.
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    patterns : a (p, N) array
+        One pattern ξ a row.
+    couplings : a (..., N) array
+        One vector J, or a stack of them.
+
+    Returns
+    -------
+    numpy.ndarray
+        The outputs ±1, of the shape (..., p).
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> patterns = [[1, 0], [1, 1], [0, 1]]
+    >>> tl.duality.encode(patterns, [2, -1]).tolist()
+    [1, 1, -1]
     """
     patterns, couplings = check_patterns(patterns), real_array("couplings", couplings)
     if couplings.shape[-1:] != patterns.shape[1:]:
@@ -66,8 +86,27 @@ def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
 def decode(patterns: ArrayLike, labels: ArrayLike, decoder: str = "posterior_mean") -> np.ndarray:
     """The unit vector J that `decoder` reads from a code σ; NaN if the decoder does not converge.
 
-    "hebb" sums the signed patterns, and takes any labels. "perceptron", "max_margin" and
-    "posterior_mean" (by expectation propagation) need separable ones.
+    Parameters
+    ----------
+    patterns : a (p, N) array
+        One pattern ξ a row.
+    labels : p values of ±1, or of 0 and 1
+        The output σ of each pattern.
+    decoder : hebb, perceptron, max_margin or posterior_mean
+        "hebb" sums the signed patterns, and takes any labels. The others need separable ones.
+        The posterior mean is found by expectation propagation.
+
+    Returns
+    -------
+    numpy.ndarray
+        J, of length N.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> patterns = [[1, 0], [1, 1], [0, 1]]
+    >>> tl.duality.decode(patterns, [1, 1, -1], "max_margin").round(3)
+    array([ 0.894, -0.447])
     """
     patterns, decoder = check_patterns(patterns), DECODER.check(decoder)
     labels = check_labels(labels, len(patterns))

@@ -28,8 +28,27 @@ def as_sauer(n: int, p: int, threshold: str) -> tuple[int, int, int]:
 def count_domains(n: int, p: int, threshold: str = "zero") -> int:
     """The number of domains into which p patterns in general position cut the space of n couplings.
 
-    `threshold` is "zero" (the paper's model, eq. (2)), "fixed" at a non-zero value (the paper's
-    count, eq. (5)) or "learnable". For other patterns the number is an upper bound.
+    For other patterns the number is an upper bound. Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    n : a whole number from 1
+        The number of couplings.
+    p : a whole number from 1
+        The number of patterns.
+    threshold : zero, fixed or learnable
+        "zero" is the paper's model, eq. (2), and "fixed" at a non-zero value the paper's count, eq. (5).
+
+    Returns
+    -------
+    int
+        The exact number Δ.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.count_domains(2, 3), tl.duality.count_domains(2, 3, "fixed")
+    (6, 7)
     """
     n, p = N.check(n), P.check(p)
     factor, d, m = as_sauer(n, p, THRESHOLD.check(threshold))

@@ -17,7 +17,28 @@ CAPACITY = Variable("information capacity c(α) for large N", PER_COUPLING)
 
 
 def log_domains(n: int, p: int, threshold: str = "zero") -> float:
-    """The capacity C = log₂ `count_domains(n, p, threshold)` in bits, also where the count is too long."""
+    """The capacity C = log₂ `count_domains(n, p, threshold)` in bits, also where the count is too long.
+
+    Parameters
+    ----------
+    n : a whole number from 1
+        The number of couplings.
+    p : a whole number from 1
+        The number of patterns.
+    threshold : zero, fixed or learnable
+        As in `count_domains`.
+
+    Returns
+    -------
+    float
+        C in bits.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> round(tl.duality.log_domains(10**6, 4 * 10**6) / 10**6, 3)
+    3.245
+    """
     factor, d, m = as_sauer(N.check(n), P.check(p), THRESHOLD.check(threshold))
     if d >= m:
         return math.log2(factor) + m
@@ -53,7 +74,25 @@ def limit(alpha: float) -> float:
 
 
 def capacity(alpha: Numbers) -> float | xr.DataArray:
-    """The capacity c(α) in bits per coupling, eq. (11): α up to α = 2, then α·S(1/α)."""
+    """The capacity c(α) in bits per coupling, eq. (11): α up to α = 2, then α·S(1/α).
+
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    alpha : a number from 0, or a sequence
+        The patterns per coupling, p/N.
+
+    Returns
+    -------
+    float, or xarray.DataArray along `alpha` for a sequence
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.capacity([1, 2, 4]).values.round(3)
+    array([1.   , 2.   , 3.245])
+    """
     return over_alpha(limit, alpha, "capacity", CAPACITY)
 
 

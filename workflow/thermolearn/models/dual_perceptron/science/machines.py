@@ -18,9 +18,30 @@ SAMPLES = 20_000
 class Machine:
     """A classifier with `parameters` couplings J and `inputs` entries in a pattern ξ, all standard normal.
 
-    `classify(couplings, patterns)` maps arrays (k, parameters) and (p, inputs) to (k, p) outputs, true or
-    positive for class 1. `count(patterns)`, if given, is the exact number of domains; without it they
-    are counted by sampling J, which gives a lower bound. Give `vc_dimension` only if it is proved.
+    Parameters
+    ----------
+    classify : a function of couplings and patterns
+        It maps arrays (k, parameters) and (p, inputs) to (k, p) outputs, true or positive for class 1.
+    parameters : a whole number from 1 to 1,000
+        The number of couplings.
+    inputs : a whole number from 1 to 1,000
+        The number of entries in a pattern.
+    count : a function of patterns, or None
+        The exact number of domains. Without it they are counted by sampling J, which gives a lower bound.
+    vc_dimension : a whole number, or None
+        Give it only if it is proved.
+
+    Returns
+    -------
+    Machine
+        For `growth`. Its `encode` is the dual machine.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> half_lines = tl.duality.Machine(lambda J, xi: xi.T > J, parameters=1, inputs=1)
+    >>> half_lines.encode(patterns=[[0], [1]], couplings=[[0.5]]).tolist()
+    [[-1, 1]]
     """
 
     classify: Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -36,7 +57,27 @@ class Machine:
             object.__setattr__(self, name, Count(name, name, low=1, high=1000).check(getattr(self, name)))
 
     def encode(self, patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
-        """The dual machine A*(Ξ, J): the code of ±1 for each row J of `couplings`."""
+        """The dual machine A*(Ξ, J): the code of ±1 for each row J of `couplings`.
+
+        Parameters
+        ----------
+        patterns : a (p, inputs) array
+            One pattern a row.
+        couplings : a (k, parameters) array
+            One vector J a row.
+
+        Returns
+        -------
+        numpy.ndarray
+            The outputs ±1, of the shape (k, p).
+
+        Examples
+        --------
+        >>> import thermolearn as tl
+        >>> half_lines = tl.duality.Machine(lambda J, xi: xi.T > J, parameters=1, inputs=1)
+        >>> half_lines.encode([[0], [1]], [[-1], [0.5]]).tolist()
+        [[1, 1], [-1, 1]]
+        """
         patterns, couplings = real_array("patterns", patterns), real_array("couplings", couplings)
         if patterns.shape[1:] != (self.inputs,) or couplings.shape[1:] != (self.parameters,):
             raise InputError(

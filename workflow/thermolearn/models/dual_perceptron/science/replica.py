@@ -96,8 +96,25 @@ def orthogonal_information(alpha: float) -> float:
 def typical_information(alpha: Numbers, spectrum: ArrayLike = (1.0,)) -> float | xr.DataArray:
     """The information i(α) that random Gaussian couplings transmit, in bits per coupling, eq. (22).
 
-    For inputs of covariance G and couplings of covariance Γ, `spectrum` holds the eigenvalues of GΓ,
-    at any scale. The default stands for Γ ∝ G⁻¹, white inputs and couplings included.
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    alpha : a number from 0, or a sequence
+        The patterns per coupling, p/N.
+    spectrum : numbers from 0
+        The eigenvalues of GΓ at any scale, for inputs of covariance G and couplings of covariance Γ.
+        The default stands for Γ ∝ G⁻¹, white inputs and couplings included.
+
+    Returns
+    -------
+    float, or xarray.DataArray along `alpha` for a sequence
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.typical_information([1, 2]).values.round(3)
+    array([0.86 , 1.487])
     """
     try:
         lam = np.asarray(spectrum, float)
@@ -130,7 +147,25 @@ def gardner_saddle(alpha: float) -> tuple[float, float]:
 
 
 def random_label_entropy(alpha: Numbers) -> float | xr.DataArray:
-    """l(α) = lim log₂ P_σ/N for random labels, in bits per coupling, eq. (16); −∞ from α = 2 on."""
+    """l(α) = lim log₂ P_σ/N for random labels, in bits per coupling, eq. (16); −∞ from α = 2 on.
+
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    alpha : a number from 0, or a sequence
+        The patterns per coupling, p/N.
+
+    Returns
+    -------
+    float, or xarray.DataArray along `alpha` for a sequence
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.duality.random_label_entropy([1, 2]).values.round(3)
+    array([-1.235,   -inf])
+    """
     return over_alpha(lambda a: gardner_saddle(a)[0], alpha, "random_label_entropy", RANDOM_LABELS)
 
 

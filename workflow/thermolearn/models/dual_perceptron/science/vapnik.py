@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.core.keys import stream
-from thermolearn.core.signature import Numbers
+from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.models.dual_perceptron.parameters import DRAWS, MACHINE, MACHINE_P, SEED, STEPS
 from thermolearn.models.dual_perceptron.science.counting import count_domains, sauer
@@ -111,12 +111,25 @@ def add_dimensions(table: xr.Dataset) -> xr.Dataset:
     return table
 
 
+@takes(MACHINE_P, DRAWS, STEPS, SEED, gives=VARIABLES | SUMMARY)
 def growth(
     machine: Machine | str | Iterable[str], p: Numbers, draws: int = 20, steps: int = 2000, seed: int = 0
 ) -> xr.Dataset:
     """The growth function, typical capacity and VC dimensions of a Machine, or of built-in ones by name.
 
     `draws` random sets of p patterns give the typical values, and a search of `steps` steps from the
-    best of them gives the worst case.
+    best of them gives the worst case. Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    machine : a Machine, or one or several names
+        Built in are intervals, rectangles, fixed_threshold, learnable_threshold and committee.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> found = tl.duality.growth("intervals", p=[1, 2, 3], draws=3, steps=10)
+    >>> found.growth.values.tolist(), found.vc_found.item()
+    ([2.0, 4.0, 7.0], 2)
     """
     return add_dimensions(measure(machine, p, draws, steps, seed))

@@ -57,8 +57,30 @@ def audited(rows: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> L
 def log_volume(patterns: ArrayLike, labels: ArrayLike, method: str = "auto", seed: int = 0) -> LogVolume:
     """L(σ) = log₂ P_σ, eq. (15): −∞ if the labels are not separable, NaN if the estimator fails.
 
-    `method` is "exact" (rank 3 at most), "propagation", "monte_carlo", or "auto" for the first that
-    applies.
+    Equation numbers are those of Nadal & Parga (1994).
+
+    Parameters
+    ----------
+    patterns : a (p, N) array
+        One pattern ξ a row.
+    labels : p values of ±1, or of 0 and 1
+        The output σ of each pattern.
+    method : auto, exact, propagation or monte_carlo
+        "exact" needs a rank of 3 at most. "auto" takes the first of the three that applies.
+    seed : a whole number from 0
+        The seed of "monte_carlo".
+
+    Returns
+    -------
+    named tuple
+        `bits`, its standard error `se` (NaN for propagation, which has a bias instead), and the `method`.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> patterns = [[1, 0], [1, 1], [0, 1]]
+    >>> round(tl.duality.log_volume(patterns, [1, 1, -1]).bits, 9)  # an eighth of the circle
+    -3.0
     """
     patterns, method, seed = check_patterns(patterns), METHOD.check(method), SEED.check(seed)
     rows = constraints(patterns, check_labels(labels, len(patterns)))

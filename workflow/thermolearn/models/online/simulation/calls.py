@@ -20,9 +20,16 @@ from thermolearn.core.sweep import Variable, sweep, with_fact
 from thermolearn.core.threads import thread_count
 from thermolearn.learning.algorithm import AlgorithmsLike
 from thermolearn.learning.parameters import RUNS, N, T
-from thermolearn.learning.schedule import TableLike, check_table
+from thermolearn.learning.schedule import TABLE, TableLike, check_table
 from thermolearn.models.online.cost import check_length
-from thermolearn.models.online.parameters import CONDITIONS, PARAMETERS, RUN_PARAMETERS, K, check_start
+from thermolearn.models.online.parameters import (
+    CONDITIONS,
+    PARAMETERS,
+    RUN_PARAMETERS,
+    SPECTRUM,
+    K,
+    check_start,
+)
 from thermolearn.models.online.simulation.sources import Source, source_of
 from thermolearn.models.online.simulation.step import OK, STATUSES, Model
 from thermolearn.models.online.structured.rows import table_of
@@ -36,11 +43,12 @@ VARIABLES = {
 }
 _SMALLEST_Q = 1e-30  # without noise the weights can shrink out of the range of float32
 _T_SIMULATED = Variable("time simulated: t rounded to a multiple of 1/N")
+_OUTPUTS = VARIABLES | {"t_simulated": _T_SIMULATED}
 _INPUT_ROWS = Count("input_rows", "number of rows from which the inputs are drawn", symbol="$P$")
 _USUAL_N = 10_000
 
 
-@takes(*PARAMETERS, T, N, RUNS, SEED)
+@takes(*PARAMETERS, T, N, RUNS, SEED, TABLE, SPECTRUM, gives=_OUTPUTS)
 def simulate(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -57,16 +65,27 @@ def simulate(
     scale: bool = False,
     **others: Numbers,
 ) -> xr.Dataset:
-    """Runs of the Langevin equation (8) for n weights and ±1 inputs.
+    """Runs of the Langevin equation (8) of Goldt & Seifert (2017), for n weights and ±1 inputs.
 
-    Returns Q, R, error, heat and status by run and time. A `table` of [time, factor] rows shapes the rate.
-    Sequences become dimensions. Times are rounded to whole steps of 1/n, and `t_simulated` holds the result.
+    Sequences become dimensions, and the results are by `run`. Times are rounded to whole steps of 1/n.
     A run that cannot go on has the status "runaway", "vanished" or "undefined", and NaN for its values.
     At temperature 0 the heat in kT is NaN, and the status is "zero_temperature" in place of "ok".
 
-    With a `spectrum` the inputs are Gaussian, and their covariance has these eigenvalues. `inputs` is a
-    (P, N) array from whose rows they are drawn instead; it sets n, and the error is measured on it. `centre`
-    subtracts each column's mean, and `scale` brings the mean square entry to 1.
+    Parameters
+    ----------
+    inputs : a (P, N) array, or None
+        Rows from which the inputs are drawn instead. It sets n, and the error is measured on it.
+    centre : True or False
+        Subtract each column's mean from `inputs`.
+    scale : True or False
+        Bring the mean square entry of `inputs` to 1.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> runs = tl.simulate("hebbian", k=1, nu=1, t=[1, 5], n=500, runs=16)
+    >>> runs.error.mean("run").values.round(2)
+    array([0.37, 0.32])
     """
     if inputs is not None and not isinstance(inputs, str) and n is _USUAL_N:  # n was left out
         n = (inputs := table_of(inputs)).shape[1]
@@ -74,7 +93,7 @@ def simulate(
     return simulate_runs(t, seed, table, inputs, spectrum, centre, scale, **given)
 
 
-@takes(*PARAMETERS, T, N, RUNS, SEED)
+@takes(*PARAMETERS, T, N, RUNS, SEED, TABLE, SPECTRUM, gives=_OUTPUTS)
 def simulate_gaussian(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -91,6 +110,13 @@ def simulate_gaussian(
     """Like `simulate`, for Gaussian inputs. A step's cost does not depend on n, which may be 10⁷.
 
     This is another model: it has the same limit for large n, but its heat fluctuates differently.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> runs = tl.simulate_gaussian("hebbian", k=1, nu=1, t=[1, 5], n=100_000)
+    >>> runs.error.sel(run=0).values.round(2)
+    array([0.37, 0.32])
     """
     given = {"algorithm": algorithm, "k": k, "nu": nu, "n": n, "run": range(RUNS.check(runs)), **others}
     return simulate_runs(t, seed, table, "gaussian", spectrum, centre=False, scale=False, **given)

@@ -6,20 +6,43 @@ from typing import Any
 import xarray as xr
 
 from thermolearn.core.parameter import flag
-from thermolearn.core.signature import Numbers, rereadable, takes
+from thermolearn.core.signature import Argument, Numbers, rereadable, takes
 from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
 from thermolearn.learning.parameters import NU, T
-from thermolearn.learning.schedule import RAMP, TableLike
+from thermolearn.learning.schedule import RAMP, TABLE, TableLike
 from thermolearn.learning.teacher import TEACHER
-from thermolearn.models.online.parameters import CONDITIONS, PARAMETERS, K, check_room_for_exact_outputs
+from thermolearn.models.online.parameters import (
+    CONDITIONS,
+    PARAMETERS,
+    SPECTRUM,
+    K,
+    check_room_for_exact_outputs,
+)
 from thermolearn.models.online.structured import theory as structured
 from thermolearn.models.online.structured.spectrum import refuse_with_spectrum
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import excess_heat, time_courses
-from thermolearn.models.online.theory.outputs import described, with_stochastic_readout
+from thermolearn.models.online.theory.outputs import VARIABLES, described, with_stochastic_readout
+
+_OPTIONS = (
+    TABLE,
+    SPECTRUM,
+    Argument(
+        "stochastic_readout",
+        "True or False",
+        "Add the outputs of the read-out (3), which end in `_stochastic`.",
+    ),
+    Argument(
+        "exact_heat",
+        "True or False",
+        "Add `excess_heat_exact` and `efficiency_exact`, which need no Gaussian closure, and `exact_status`.",
+    ),
+)
+_ONLY_IN_THE_END = ("relaxation_rate", "nu_critical", "tracking_efficiency", "nu_best")
+_OVER_TIME = {name: variable for name, variable in VARIABLES.items() if name not in _ONLY_IN_THE_END}
 
 
-@takes(ALGORITHM, K, NU, RAMP, *TEACHER, *CONDITIONS)
+@takes(ALGORITHM, K, NU, RAMP, *TEACHER, *CONDITIONS, *_OPTIONS, gives=VARIABLES)
 def steady_state(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -34,13 +57,19 @@ def steady_state(
 ) -> xr.Dataset:
     """The long-time state, heat and efficiency (38) of online learning with N → ∞.
 
-    The rate is switched on at once or over the time `ramp`, or shaped by a `table` of [time, factor] rows.
-    `stochastic_readout` adds the error and efficiency of the read-out (3), and `exact_heat` the heat and
-    efficiency without the Gaussian closure. Sequences become dimensions.
-    `spectrum` lists the eigenvalues of the covariance of Gaussian inputs, and is never a dimension.
-    Look at `status` and `closure_ok` before using a cell.
+    The rate is switched on at once or over the time `ramp`, or shaped by a `table`. Sequences become
+    dimensions. Look at `status` and `closure_ok` before using a cell.
+    Equation numbers are those of Goldt & Seifert (2017).
 
-    >>> steady_state("hebbian", k=1, nu=[0.5, 1]).error.values.round(3)
+    Returns
+    -------
+    xarray.Dataset
+        `tracking_efficiency` and `nu_best` come with `drift`, and the bound with a `spectrum`.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.steady_state("hebbian", k=1, nu=[0.5, 1]).error.values.round(3)
     array([0.385, 0.316])
     """
     stochastic = flag("stochastic_readout", stochastic_readout)
@@ -53,7 +82,7 @@ def steady_state(
     return (with_stochastic_readout(result) if stochastic else result).assign(exact)
 
 
-@takes(*PARAMETERS, T)
+@takes(*PARAMETERS, T, *_OPTIONS, gives=_OVER_TIME)
 def time_course(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -67,7 +96,22 @@ def time_course(
     exact_heat: bool = False,
     **others: Numbers,
 ) -> xr.Dataset:
-    """Like `steady_state`, at the times `t`, from eqs. (45) and (108)."""
+    """The state, heat and efficiency (38) of online learning with N → ∞ at the times `t`.
+
+    It integrates eqs. (45) and (108). Sequences become dimensions. Look at `status` and `closure_ok` before
+    using a cell. Equation numbers are those of Goldt & Seifert (2017).
+
+    Returns
+    -------
+    xarray.Dataset
+        The bound comes with a `spectrum`.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.time_course("hebbian", k=1, nu=1, t=[0, 1, 20]).error.values.round(3)
+    array([0.5  , 0.373, 0.316])
+    """
     stochastic = flag("stochastic_readout", stochastic_readout)
     given = rereadable(
         {"algorithm": algorithm, "k": k, "nu": nu, "t": t, "ramp": ramp, "table": table, **others}

@@ -45,7 +45,7 @@ class _Passed(NamedTuple):
     row: dict[str, Any]
 
 
-@takes(K, ERROR, *LABEL_NOISE)
+@takes(K, ERROR, *LABEL_NOISE, gives=_VARIABLES)
 def best_algorithm(
     formula: str,
     k: Numbers,
@@ -57,12 +57,31 @@ def best_algorithm(
 ) -> xr.Dataset:
     """The best parameters found for a formula: those of highest efficiency (38) at a long-time `error`.
 
-    `search` gives [low, high] for each of the formula's parameters, and for "nu" if the rate is to be
-    searched too. Otherwise the rate is `nu`, or 1. Each parameter becomes a variable of the result.
     The dimension `algorithm` sets the formula beside the named algorithms and Kinouchi and Caticha's,
     each with its rate tuned to the same error. The last needs to know ρ, as `needs_rho` says.
     `status` is "best_found", or "on_edge" if a value lies at an end of its range; otherwise values are NaN.
-    Sequences become dimensions.
+    Sequences become dimensions. Equation numbers are those of Goldt & Seifert (2017).
+
+    Parameters
+    ----------
+    formula : text
+        F as a formula in z, Q and the parameters in `search`.
+    search : a dict of [low, high] by name
+        The range of each of the formula's parameters, and of "nu" if the rate is to be searched too.
+    nu : a number above 0, or None
+        The formula's rate if it is not searched; 1 if left out.
+
+    Returns
+    -------
+    xarray.Dataset
+        The best value of each searched parameter under its name, `needs_rho`, and:
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> found = tl.best_algorithm("z < kappa", 0.1, 0.3, search={"kappa": [0, 4], "nu": [0.1, 3]})
+    >>> found.kappa.item(), found.status.sel(algorithm="formula").item()
+    (4.0, 'on_edge')
     """
     ranges = check_search(search)
     family, rate = check_family(formula, ranges, nu), FIXED_NU.check(1 if nu is None else nu)

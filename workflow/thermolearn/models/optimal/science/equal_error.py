@@ -60,7 +60,7 @@ _RUNS = {name: replace(variable, dims=("n", "run", "t")) for name, variable in _
 }
 
 
-@takes(ALGORITHM, K, ERROR, T, N, RUNS, SEED, INPUTS, *LABEL_NOISE)
+@takes(ALGORITHM, K, ERROR, T, N, RUNS, SEED, INPUTS, *LABEL_NOISE, gives=_THEORY | _RUNS)
 def equal_error(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -77,6 +77,29 @@ def equal_error(
 
     With `t`, each is also simulated at its own tuned rate, as `simulate` would. Sequences become dimensions,
     and so do the algorithms' parameters. An algorithm that lacks one is tuned and simulated once.
+    Equation numbers are those of Goldt & Seifert (2017).
+
+    Parameters
+    ----------
+    t : a number from 0 to 1e+12, or None
+        The times at which runs are recorded. Several times 1/k lets them settle. None simulates nothing.
+    inputs : binary or gaussian
+        The runs of `simulate`, or those of `simulate_gaussian`.
+
+    Returns
+    -------
+    xarray.Dataset
+        Those from `simulated_Q` on come with `t`. Read `status` first.
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> margin = tl.Algorithm.from_formula("z < kappa", name="margin", kappa=1)
+    >>> tuned = tl.equal_error(["perceptron", margin], k=0.1, error=0.25, t=60, n=200, runs=8)
+    >>> tuned.nu.values.round(3), tuned.efficiency.values.round(3)
+    (array([1.712, 1.044]), array([0.115, 0.125]))
+    >>> tuned.simulated_error.mean("run").values.round(2)
+    array([0.25, 0.25])
     """
     given = rereadable({"algorithm": algorithm, "k": k, "error": error, **noise})
     # A function is made an algorithm once, so that theory and runs share it.

@@ -61,7 +61,7 @@ _VARIABLES = (
 )
 
 
-@takes(ALGORITHM, K, DURATION, ERROR, SEGMENTS, NU_MAX, *LABEL_NOISE)
+@takes(ALGORITHM, K, DURATION, ERROR, SEGMENTS, NU_MAX, *LABEL_NOISE, gives=_VARIABLES)
 def best_schedule(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -78,6 +78,14 @@ def best_schedule(
     variable `table` as `table=`, with `nu=1`, to `time_course` or `simulate`. The dimension `schedule` sets
     it beside a quench, a linear ramp and ν ∝ 1 + kt, the optimum of weak Hebbian learning, each tuned to
     the same error. Values are NaN unless `status` is "best_found". Sequences become dimensions.
+    Equation numbers are those of Goldt & Seifert (2017).
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> found = tl.best_schedule("hebbian", k=1, duration=2, error=0.35, segments=2)
+    >>> found.efficiency.sel(schedule=["best", "quench"]).values.round(3)
+    array([0.163, 0.149])
     """
     shares, nu_max = np.linspace(0, 1, SEGMENTS.check(segments) + 1), NU_MAX.check(nu_max)
     axes = {ALGORITHM: algorithm, K: k, DURATION: duration, ERROR: error}

@@ -18,6 +18,7 @@ from thermolearn.learning.schedule import (
     ANNEAL_TIME,
     RAMP,
     SCHEDULE,
+    TABLE,
     Rows,
     Schedule,
     TableLike,
@@ -62,7 +63,7 @@ ENSEMBLE_VARIABLES = (
 )
 
 
-@takes(ALGORITHM, RATE, TIME, *SCHEDULE)
+@takes(ALGORITHM, RATE, TIME, *SCHEDULE, TABLE, gives=VARIABLES)
 def single_weight(
     algorithm: AlgorithmsLike,
     nu: Numbers,
@@ -77,6 +78,13 @@ def single_weight(
 
     The weight starts in equilibrium, and the learning rate is `nu` times the schedule's shape. A completed
     quench comes from quadrature, good to 1e-8; all else from the Fokker–Planck equation, as a rule to 1e-5.
+    Sequences become dimensions. Equation numbers are those of Goldt & Seifert (2017).
+
+    Examples
+    --------
+    >>> import thermolearn as tl
+    >>> tl.single_weight("hebbian", nu=[1, 2]).error.values.round(3)
+    array([0.159, 0.023])
     """
     check_settles(TIME.axis(t).values, ANNEAL.axis(anneal).values)
     given = {ALGORITHM: algorithm, RATE: nu, RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time}

@@ -1,0 +1,16 @@
+"""For `help()` on the figures: their paper, and small studies that draw them all."""
+
+from typing import Any
+
+SOURCE = "Goldt & Seifert (2017)"
+STUDIES: list[dict[str, Any]] = [
+    {"kind": "single_weight", "algorithms": "hebbian", "nu": [1, 2]},
+    {"kind": "single_weight", "algorithms": "hebbian", "nu": 1, "ramp": [1, 3]},
+    {
+        "kind": "single_weight",
+        "algorithms": "hebbian",
+        "nu": 1,
+        "t": [0.2, 0.5],
+        "simulate": {"trajectories": 100},
+    },
+]
