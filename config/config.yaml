@@ -186,8 +186,8 @@ studies:
     students: [2, 3]
     teachers: matched
     temperature: [0.01, 1]
-    k: {from: 1e-4, to: 1, points: 9, scale: log}
-    nu: {from: 0.03, to: 100, points: 15, scale: log}
+    k: {from: 3e-4, to: 1, points: 8, scale: log}
+    nu: {from: 0.05, to: 50, points: 13, scale: log}
     R0: 1e-5
     figures: [phase_diagram]
 

@@ -47,12 +47,14 @@ studies:
     R0: 0.4
     t: {from: 0, to: 60, points: 121}
     simulate: {n: 2000, runs: 16, t: {from: 0, to: 60, points: 13}}
+    figures: [cost_course]
 
   committee_surplus:
     kind: committee
-    description: Every student beyond the teacher's two adds error and cost.
+    description: Every student beyond the teacher's two adds error.
     students: [2, 3, 4, 6]
     teachers: 2
     k: 0.01
     nu: {from: 0.1, to: 1, points: 19}
     temperature: 0.01
+    figures: [final_cost]

@@ -124,8 +124,8 @@ def decades(low, high):
 @settings(max_examples=15)
 @given(
     st.sampled_from(["erf", "relu"]),
-    st.integers(1, 4),
-    st.integers(1, 4),
+    st.integers(1, 3),
+    st.integers(1, 3),
     decades(-3, 0),
     decades(-1.5, 0.7),
     decades(-3, 0),

@@ -15,6 +15,7 @@ from workflow_runner import Project
 COLD = {"kind": "committee", "k": 0.01, "temperature": 0.01}
 
 
+@pytest.mark.slow
 def test_a_table_grows_by_larger_matrices_and_equals_the_library(tmp_path):
     keys = COLD | {"nu": [0.3, 1], "t": [0, 5], "simulate": {"n": 40, "runs": 2}}
     build(study_of(keys | {"students": [2]}), tmp_path)
@@ -95,6 +96,14 @@ def test_the_course_shows_runs_of_each_size_beside_the_seeds():
         line = curve(panels(figure, "path cost"), row.t, row.path_cost)
         curve(panels(figure, "closure"), row.t, row.entropy_change + row.excess_heat)
         assert curve(panels(figure, "error"), runs.t, runs.error, runs.error_se).colour == line.colour
+
+
+def test_without_an_equilibrium_no_panel_is_empty_and_a_runaway_is_marked():
+    keys = {"k": 0, "temperature": 0, "Q0": 0.5, "activation": "relu", "nu": [0.5, 3], "t": [0, 1, 300]}
+    tables, figures = drawn(COLD | keys)
+    assert all(len(one.panels) == 2 and "weights run away" in words(one) for one in figures.values())
+    row = tables["course"].sel(nu=0.5).squeeze()
+    curve(panels(figures["cost_course"], "specialisation"), row.t, row.specialisation)
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ _FIGURES = {
     "final_cost": (
         "ends",
         "Error and cost of a committee machine",
-        "Where a soft committee machine ends after a quench, for N → ∞: (a) its error, (b) its "
-        "specialisation, (c) the cost per input site and (d) the efficiency. The path cost is the one to "
+        "Where a soft committee machine ends after a quench, for N → ∞: its error and its specialisation, "
+        "and where they are defined the cost per input site and the efficiency. The path cost is the one to "
         "trust; the closure's is the entropy change plus the excess heat of Goldt & Seifert's (108).",
     ),
     "phase_diagram": (
@@ -52,17 +52,17 @@ _FIGURES = {
     "cost_of_specialising": (
         "ends",
         "The cost of specialising",
-        "The step from the plateau (R0 = 0) to the end, for N → ∞. Top: the specialisation. Middle: the "
+        "The step from the plateau (R_0 = 0) to the end, for N → ∞. Top: the specialisation. Middle: the "
         "information that the weights gain; where the seeds disagree, two states are stable. Bottom: what "
         "the step costs beyond that gain, from the smallest seed, along the path and in the closure.",
     ),
     "cost_course": (
         "course",
         "A committee machine over time",
-        "A soft committee machine over time: (a) its error, (b) the information in its weights, (c) the "
-        "path cost and (d) the closure's cost, per input site. Lines are for N → ∞, where a seed R0 of "
-        "order 1/√N stands for the chance overlaps of N inputs. Any symbols are means over simulated runs, "
-        "with standard errors; runs leave the plateau at different times, so their mean is the smoother.",
+        "A soft committee machine over time: its error and, where they are defined, the information in its "
+        "weights, the path cost and the closure's cost, per input site. Lines are for N → ∞, where a seed "
+        "R_0 of order 1/√N stands for the chance overlaps of N inputs. Any symbols are means over simulated "
+        "runs, with standard errors; runs leave the plateau at different times, which smooths their mean.",
     ),
 }
 
@@ -178,7 +178,7 @@ class Committee(Study):
         figures = [_figure("final_cost", "efficiency")]
         if len(lengths) > 1 and (lengths[1] >= _LEAST_FOR_A_MAP or "phase_diagram" in (self.figures or ())):
             figures.append(_figure("phase_diagram", "efficiency"))
-        if self.compares_with_plateau:
+        if self.compares_with_plateau and max(self.values(K)) and max(self.values(TEMPERATURE)):
             figures.append(_figure("cost_of_specialising", "efficiency", "specialising"))
         if self.t or self.simulate:
             theory = "course" if self.t else "simulation_theory"

@@ -25,6 +25,14 @@ from thermolearn.plotting.sheet import Sheet, panels
 from thermolearn.plotting.view import View, matching, thinned, view
 from thermolearn.plotting.words import QUANTITIES, equals
 
+_LABELS = {
+    "error": QUANTITIES["error"],
+    "specialisation": "specialisation $d$",  # only in the room of a cost that is undefined
+    "weight_information": "weight information $I_G$ (nat)",
+    "path_cost": r"path cost $\Sigma_W$ (nat)",
+    "cost": r"closure's cost $\Sigma$ (nat)",
+}
+
 
 @drawing(course=Holds("t", "phase", "path_cost"), ensemble=Holds("t", "n", "specialisation", "heat"))
 def cost_course(
@@ -32,30 +40,33 @@ def cost_course(
 ) -> Sheet:
     """A committee's error, information and costs over time, with simulated runs if there are any."""
     shown = committee_view(course, "t", curves, most=4)
-    figure, (error, information, path_cost, closure_cost) = panels(4, sharex=True)
+    names = [name for name in _LABELS if name == "error" or _with_cost(shown.data)[name].notnull().any()]
+    if len(names) == len(_LABELS):
+        names.remove("specialisation")
+    figure, axes = panels(len(names), sharex=True)
     describe(figure, shown.data)
-    for row, words, colour in curves_in(shown):
-        look = marks.line(error, row.t, row.error, color=colour)
+    for i, (row, words, colour) in enumerate(curves_in(shown)):
+        for ax, name in zip(axes, names, strict=True):
+            look = marks.line(ax, row.t, _with_cost(row)[name], color=colour)
         figure.key(words or r"$N\to\infty$", **look)
-        marks.line(information, row.t, row.weight_information, color=colour)
-        marks.line(path_cost, row.t, row.path_cost, color=colour)
-        marks.line(closure_cost, row.t, row.entropy_change + row.excess_heat, color=colour)
+        marks.flag(axes[0], row.t, row.status.where(row.error.isnull(), "ok"), colour, i)
     for runs, words, look in _simulated(shown, ensemble) if ensemble else ():
-        for ax, name in ((error, "error"), (information, "weight_information")):
-            drawn = marks.points(ax, runs.t_simulated, runs[name], runs[f"{name}_se"], **look, **marks.OPEN)
-        figure.key(words, **drawn)
-    names = (
-        QUANTITIES["error"],
-        "weight information $I_G$ (nat)",
-        r"path cost $\Sigma_W$ (nat)",
-        r"closure's cost $\Sigma$ (nat)",
-    )
-    for ax, name in zip(figure.panels, names, strict=True):
+        for ax, name in zip(axes, names, strict=True):
+            if name in runs:
+                marks.points(ax, runs.t_simulated, runs[name], runs[f"{name}_se"], **look, **marks.OPEN)
+        figure.key(words, linestyle="none", **look, **marks.OPEN)
+    if ensemble and means(without_matrices(ensemble)).runs_stopped.any():
+        figure.remarks.append("no mean is drawn once a run has run away")
+    for ax, name in zip(axes, names, strict=True):
         marks.horizontal(ax, shown.data.t)
-        ax.set_ylabel(name)
-    if (shown.data.error > 0).any() and not (shown.data.error <= 0).any():
-        error.set_yscale("log")
+        ax.set_ylabel(_LABELS[name])
+    if not (shown.data.error <= 0).any():
+        axes[0].set_yscale("log")
     return figure
+
+
+def _with_cost(course: xr.Dataset) -> xr.Dataset:
+    return course.assign(cost=course.entropy_change + course.excess_heat)
 
 
 def _simulated(shown: View, ensemble: xr.Dataset) -> Iterator[tuple[xr.Dataset, str, dict[str, Any]]]:

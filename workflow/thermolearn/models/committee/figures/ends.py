@@ -38,7 +38,8 @@ _SPECIALISATION = "specialisation $d$"
 def final_cost(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """A committee's long-time error, specialisation, costs and efficiencies."""
     shown = committee_view(efficiency, x, curves, most=4, prefer=["nu"])
-    figure, (error, specialisation, cost, ratio) = panels(4, sharex=True)
+    has_costs = bool(shown.data.path_cost.notnull().any())
+    figure, (error, specialisation, *costs) = panels(4 if has_costs else 2, sharex=True)
     describe(figure, shown.data)
     for i, (row, words, colour) in enumerate(curves_in(shown)):
         along, look = row[shown.x], {"color": colour, "marker": MARKERS[i % len(MARKERS)]}
@@ -46,16 +47,17 @@ def final_cost(efficiency: xr.Dataset, *, x: str | None = None, curves: str | No
         if words:
             figure.key(words, **drawn)
         marks.line(specialisation, along, row.specialisation, **look)
-        marks.line(cost, along, row.path_cost, **look)
-        marks.line(ratio, along, row.path_efficiency, **look)
-        closure = look | marks.OPEN | {"linestyle": DASHED}
-        marks.line(cost, along, row.entropy_change + row.excess_heat, **closure)
-        marks.line(ratio, along, row.efficiency, **closure)
-        _flag(error, along, row.status, colour, i)
-    figure.key("along the path")
-    figure.key("in the closure", linestyle=DASHED)
+        pairs = (row.path_cost, row.entropy_change + row.excess_heat), (row.path_efficiency, row.efficiency)
+        for ax, (on_the_path, in_the_closure) in zip(costs, pairs, strict=False):
+            marks.line(ax, along, on_the_path, **look)
+            marks.line(ax, along, in_the_closure, **look, **marks.OPEN, linestyle=DASHED)
+        fails = ~row.closure_ok & (row.status == "steady")
+        _flag(error, along, row.status.where(~fails, "closure_fails"), colour, i)
+    if has_costs:
+        figure.key("along the path")
+        figure.key("in the closure", linestyle=DASHED)
     names = (QUANTITIES["error"], _SPECIALISATION, "cost per site (nat)", r"efficiency $\eta$")
-    for ax, name in zip(figure.panels, names, strict=True):
+    for ax, name in zip(figure.panels, names, strict=False):
         marks.horizontal(ax, shown.data[shown.x])
         ax.set_ylabel(name)
     specialisation.update_datalim([(0, 0), (0, 0.1)], updatex=False)  # or rounding would fill the panel

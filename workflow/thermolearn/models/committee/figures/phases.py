@@ -63,6 +63,8 @@ def phase_diagram(efficiency: xr.Dataset, *, x: str | None = None, curves: str |
     for ax, (part, title) in zip(axes, parts, strict=True):
         marks.horizontal(ax, data[x])
         ax.set_yscale(**marks.scale_for(data[y]))
+        if data[y].dtype.kind == "i" and ax.get_yscale() == "linear":
+            ax.locator_params("y", integer=True)
         xs, ys = marks.edges(ax.xaxis, data[x].values), marks.edges(ax.yaxis, data[y].values)
         (coldest, setting), *warmer = parts_along(
             part.transpose(..., y, x), "temperature" if "temperature" in beside else None
