@@ -28,7 +28,7 @@ def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> Non
     read = cache(lambda name: netcdf.read(paths[name]))
 
     def copies(figure: Mapping[str, Any]) -> dict[str, Path]:
-        key = digest([shared, figure | {"files": ()}, [checksums[name] for name in figure["tables"]]])
+        key = digest([shared, {**figure, "files": ()}, [checksums[name] for name in figure["tables"]]])
         return {suffix: folder / ".drawn" / f"{key}.{suffix}" for suffix in figure["files"]}
 
     def missing(figure: Mapping[str, Any]) -> list[str]:

@@ -135,7 +135,8 @@ def config_needs(config: Config) -> list[Need]:
 
 def folder_needs(layout: Layout) -> list[Need]:
     """What the studies in the folder read, and those that a run began and never finished."""
-    needs, described = [], set()
+    needs = []
+    described: set[Path] = set()
     for path, request in _requests(layout):
         folder = layout.root / request["study"]
         if folder.is_dir() or not path.with_name(OUTPUTS).exists():

@@ -31,7 +31,8 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
     claims = claims_in(content["claims"])
     claimed = {place for claim in claims for place in claim.tables}
 
-    studies, flagged, evidence = [], [], {}
+    studies, flagged = [], []
+    evidence: dict[tuple[str, str], Any] = {}
     for entry in entries:
         name, tables = entry["name"], _read_tables(entry, folder)
         if tables or entry["run"]:  # otherwise the folder is not one of ours

@@ -38,7 +38,7 @@ class _Worker:
         with far_end:
             self.process = subprocess.Popen(
                 ["sh", "-c", f'exec {JOB} serve "$@"', "worker", *functions],
-                stdin=far_end,
+                stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )

@@ -73,7 +73,8 @@ def _groups(studies: Sequence[Record]) -> dict[str, list[Record]]:
 def _with_evidence(claim: Record, studies: Sequence[Record]) -> Record:
     """With the files of the tables that it read, and the figures that show those or else their study."""
     by_name = {study["name"]: study for study in studies}
-    files, figures, older = [], {}, False
+    files, older = [], False
+    figures: dict[tuple[str, str], Any] = {}
     for name, _, table in (place.partition("/") for place in claim["tables"].split()):
         if name in by_name and table in by_name[name]["tables"]:
             own = by_name[name]["figures"]

@@ -112,7 +112,7 @@ class Journey:
         slow, fast = relaxation_rates(held[rest], self.final.v[rest], self.final.u[rest])
         rest, slow, fast = rest[slow > 0], slow[slow > 0], fast[slow > 0]
         motion = velocities(held[rest], start.v[rest], start.u[rest])
-        first = 1e-3 / np.fmax.reduce(np.abs([fast, motion.v_dot, motion.u_dot, motion.diffusion]))
+        first = 1e-3 / np.fmax.reduce(np.abs(np.array([fast, motion.v_dot, motion.u_dot, motion.diffusion])))
         for horizon in _HORIZONS:
             if not rest.size:
                 break
@@ -123,7 +123,7 @@ class Journey:
             end[:, rest[arrived]] = last.at(arrived)
             extremes[:, rest] = path.production.min(axis=1), path.production.max(axis=1)
             rest, slow, first = rest[~arrived], slow[~arrived], first[~arrived]
-        return State._make(end), *extremes
+        return State._make(end), extremes[0], extremes[1]
 
 
 def _even_in_log(first: np.ndarray, last: np.ndarray) -> np.ndarray:
