@@ -66,6 +66,14 @@ def test_numbers_that_may_name_the_columns_get_a_question(reading, top):
         ("west,,,rock\n" + NAMED.replace("\n", ",mine\n"), "line 1, column 2 is empty"),
         ("***** *****\n0.4 -1\n-2 0.7\n", "line 1, column 1"),
         ("-nan -nan\n0.4 -1\n-2 0.7\n", "line 1, column 1: '-nan'"),
+        ("-nan(ind) 1.#INF00\n0.4 -1\n-2 0.7\n", "line 1, column 1: '-nan.ind.'"),
+        (" 0.400-1.000\n-2.000 0.700\n 1.500 3.000\n", "line 1, column 1: '0.400-1.000'"),
+        ("x,y\n<0.1,<0.1\n0.4,-1\n-2,0.7\n", "line 2, column 'x': '<0.1'"),
+        ("2 3\n1 -1\n-1 -1\n1 1\n", "header: true"),
+        (",0,1\n4,3,-4\n9,2,5\n", "header: true"),
+        (",,x,y\na,0,0.4,-1\na,1,-2,0.7\nb,0,1.5,3\n", "may only name the rows"),
+        ("id,x,y\n842302,0.4,-1\n842517,-2,0.7\n", "may only number the rows"),
+        (FRAME.reset_index().to_csv(index=False), "may only number the rows"),
         ("1e999 1\n0.4 -1\n", "entry 1 of pattern 1 is missing or infinite"),
         ("2001,2002\n0.4,-1\n-2,0.7\n", "header: true"),
         ("10,20,30,40\n3,1,4,1\n5,9,2,6\n", "header: true"),
@@ -86,6 +94,7 @@ def test_the_remark_accounts_for_every_row_and_column(study):
         "mine.csv: 1 pattern of 2 entries; no header; entries from columns 2, 3; left out: column 1; "
         "skipped: line 1 ('#1,0.4,1'), line 2 ('#2,-2,0.7')."
     ]
+    assert study(FRAME.mask(FRAME.x == -2).to_csv(index=False)).remarks[0].endswith("skipped: line 3 (',').")
     assert study("Sonar\nid;x;y;class\na;0,4;-1;rock\nb;-2;0,7;mine\n", label="class").remarks == [
         "mine.csv: 2 patterns of 2 entries; header on line 2; entries from columns 'x', 'y'; labels from "
         "column 'class'; left out: column 'id'; decimal commas; skipped: line 1 ('Sonar'); "

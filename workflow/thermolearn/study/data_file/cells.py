@@ -21,7 +21,8 @@ _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:[eEdD]([-+]?\d+))?", re.
 _FORTRAN_NUMBER = re.compile(r"([-+]?\d?\.\d{3,})([-+]\d{3})", re.ASCII)  # a third digit displaces the E
 _SWITCHES = {"true": 1.0, "false": 0.0}
 _MISSING = re.compile(
-    r"(?i)|[-+]?(nan|inf|infinity)|(?-i:NA|na)|<na>|n/a|n\.a\.|null|none|[-?.]|\*+|#[a-z].*"
+    r"(?i)|[-+]?(nan(\(\w*\))?|inf|infinity|1\.#\w+)"  # as C's libraries print them
+    r"|(?-i:NA|na)|<na>|n/a|n\.a\.|null|none|[-?.]|\*+|#[a-z].*"
 )
 
 
@@ -64,6 +65,11 @@ class Row:
     @property
     def has_number(self) -> bool:
         return any(map(is_number, self.cells))
+
+    @property
+    def is_garbled(self) -> bool:
+        """Decimals and no word, as in <0.1, (0.4) or Fortran's fields that touch: 0.400-1.000."""
+        return bool(re.search(r"\d\.\d", self.text)) and not re.search(r"[^\W\d_eED]", self.text)
 
     @property
     def is_comment(self) -> bool:
@@ -115,7 +121,11 @@ def _delimiter(sample: list[str]) -> str:
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Those that are not empty. Comments are rows too, since numpy.savetxt writes its header as one."""
+    """All but blank lines.
+
+    Comments are rows, since numpy.savetxt writes its header as one. So are mere delimiters, which is how
+    pandas writes a row of missing values.
+    """
     written: list[str] = []  # the lines of the present row: several, if a quoted cell has a line break
 
     def tidied(line: str) -> str:
@@ -132,7 +142,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             cells = list(map(str.strip, cells))
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
+            if cells or written[0].strip(" \n"):
                 yield Row(reader.line_num, cells, written[0].strip())
             written.clear()
     except csv.Error as error:

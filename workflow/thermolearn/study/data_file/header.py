@@ -12,6 +12,7 @@ from thermolearn.study.data_file.cells import Row, are_words, is_missing, is_num
 
 def header_and_body(rows: list[Row], delimiter: str, asked: bool | None) -> tuple[Row | None, list[Row]]:
     """`asked` is the config's `header`. Rows above the body are titles, unless they fit it as a header."""
+    rows = [row for row in rows if row.cells]
     content = [row for row in rows if not row.is_comment]
     numeric = [row for row in content if row.has_number]
     if not numeric:
@@ -76,6 +77,8 @@ def _first_pattern(rows: list[Row], typical: Row, delimiter: str) -> int:
     def has_gaps(row: Row, under_header: bool) -> bool:
         if has_values(row):  # "Exported 2024" is a title if an empty line sets it apart
             return under_header or (named and row.line + 1 in lines)
+        if row.is_garbled and not (row.is_all_quoted and typical.has_quoted_name):
+            return under_header or row.line + 1 in lines
         entries = [row[i] for i in places]
         reaches_across = row.width >= typical.width or (named and under_header and delimiter in row.text)
         return all(map(is_missing, entries)) and (any(entries) or reaches_across)
@@ -113,7 +116,7 @@ def _may_be_header(first: Row, below: list[Row]) -> bool:
     cells = [cell for cell in first.cells if is_number(cell)]
     others = [cell for row in below[:20] for cell in row.cells if is_number(cell)]
     whole_below = all(re.fullmatch(r"[-+]?\d+", cell) for cell in others)
-    if counts(cells) and (len(cells) > 2 or (len(cells) == 2 and not whole_below)):
+    if counts(cells) and (len(cells) > 2 or (len(cells) == 2 and (not whole_below or not first[0]))):
         return True
     if not cells or not others or any("e" in cell.lower() for cell in cells):
         return False
@@ -128,7 +131,8 @@ def _may_be_header(first: Row, below: list[Row]) -> bool:
     if are_words(row[0] for row in below):  # named patterns, so a word in the corner proves nothing
         rising_whole = ordered and steps[0] > 0 and all(map(str.isdecimal, cells)) and not whole_below
         return first[0] == "" or years or rising_whole or (far_above and len(values) > 1)
-    gives_the_size = cells == [str(len(below)), str(below[0].width)] and not whole_below
+    stands_out = not whole_below or (len(below) > 2 and np.abs(later).max() <= 1)
+    gives_the_size = stands_out and sorted(cells) == sorted([str(len(below)), str(below[0].width)])
     return gives_the_size or (years and (ordered or far_above))
 
 

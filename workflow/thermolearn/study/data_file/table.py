@@ -16,6 +16,7 @@ from thermolearn.study.data_file.layout import MAX_ROWS, Columns, Contents, Layo
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _PLAIN = re.compile(r"[-+.0-9eE]*")
+_INDEX = re.compile(r"(?i)(.*[ _.])?id|index")
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
@@ -30,7 +31,7 @@ def read(file: IO[bytes], layout: Layout) -> Contents:
     filled = [i for i in range(width) if (names and names[i]) or any(row[i] for row in body)]
     columns = Columns(names, filled)
     label = columns.label(layout)
-    on_top = header is not None and header.line == head[0].line
+    on_top = header is not None and not any(row.cells for row in head if row.line < header.line)
     entries = columns.entries(layout, [] if layout.columns else _unfit(columns, body, label, on_top))
     decimal = layout.decimal or _decimal_mark(columns, body, entries)
     empty = sorted(set(range(width)) - set(filled))
@@ -40,7 +41,7 @@ def read(file: IO[bytes], layout: Layout) -> Contents:
     def patterns() -> Iterator[list[float]]:
         count, last = 0, body[0]
         for row in itertools.chain(head, rest):
-            if row.line < body[0].line or row.is_comment or row.cells == names:
+            if row.line < body[0].line or row.is_comment or row.cells in (names, []):
                 if header is None or row.line != header.line:
                     skipped.append(f"line {row.line} ({shown(row.text)})")
                 continue
@@ -68,7 +69,8 @@ def read(file: IO[bytes], layout: Layout) -> Contents:
 def read_labels(file: IO[bytes]) -> tuple[list[str], list[str]]:
     """A file with one label a line, and remarks. A first word that does not recur is its header."""
     head, rest, _ = split(file)
-    rows = [row for row in itertools.chain(head, itertools.islice(rest, MAX_ROWS + 1)) if not row.is_comment]
+    lines = itertools.chain(head, itertools.islice(rest, MAX_ROWS + 1))
+    rows = [row for row in lines if row.cells and not row.is_comment]
     if wide := next((row for row in rows if row.width > 1), None):
         raise InputError(f"line {wide.line} has {wide.width} values. Give one label a line.")
     labels = [_label(row[0], f"line {row.line}") for row in rows]
@@ -86,6 +88,8 @@ def _unfit(columns: Columns, body: list[Row], label: int | None, header_on_top: 
     unfit = [i for i in columns.present if not is_number(body[0][i]) and are_words(row[i] for row in body)]
     unfit += [i for i, name in enumerate(columns.names) if name == "Unnamed: 0"]  # pandas, saved twice
     first = columns.present[0]
+    if columns.names[:2] == ["", ""] and first == 0 and 1 in set(columns.present) - {label, *unfit}:
+        raise InputError("the first two columns may only name the rows. List the patterns' own in `columns`.")
     if first == label or first in unfit:
         return unfit
     cells = [row[first] for row in body]
@@ -95,7 +99,8 @@ def _unfit(columns: Columns, body: list[Row], label: int | None, header_on_top: 
     quoted = distinct and all(row.has_quoted_name for row in body)
     if quoted or (unnamed and (counts(cells) or (like_an_index and header_on_top))):
         return [first, *unfit]
-    if unnamed or (counts(cells) and len(cells) > 4):
+    called_an_index = bool(columns.names and _INDEX.fullmatch(columns.names[first]))
+    if unnamed or called_an_index or (counts(cells) and len(cells) > 4):
         raise InputError("the first column may only number the rows. List the patterns' own in `columns`.")
     return unfit
 
