@@ -80,6 +80,49 @@ def test_a_narrow_window_in_Q_that_traps_the_weights_is_flagged(half_width):
     assert pytest.approx(float(tl.steady_state("hebbian", 1, 1).Q)) == tl.steady_state(beyond, 1, 1).Q
 
 
+@pytest.mark.parametrize(("k", "temperature", "spectrum"), [(1, 1, [1]), (0.5, 0, None), (0.5, 0, [1])])
+def test_a_trap_in_Q_is_flagged_where_no_fixed_points_are_surveyed(k, temperature, spectrum):
+    trap = formula("abs(Q - c) > w", c=1.5, w=1e-4)
+    assert (
+        tl.time_course(trap, k, 1, 5, temperature=temperature, Q0=1, spectrum=spectrum).status
+        == "unconverged"
+    )
+
+
+def hebbian_through(stretches, t):
+    """Q and R by eq. (45) at k = 1, for a rate that takes each value until Q reaches the next edge."""
+    state, now, m = [1, 0], 0, math.sqrt(2 / math.pi)
+    for nu, edge in stretches:
+
+        def motion(_, y, nu=nu):
+            return 2 * (1 - y[0]) + 2 * nu * m * y[1] + nu**2, nu * m - y[1]
+
+        def arrives(_, y, edge=edge):
+            return y[0] - edge
+
+        arrives.terminal = True
+        path = integrate.solve_ivp(motion, (now, t), state, events=arrives, rtol=1e-11, atol=1e-13)
+        state, now = path.y[:, -1], path.t[-1]
+    return state
+
+
+@pytest.mark.parametrize("spectrum", [None, [1]])
+@pytest.mark.parametrize(("half_width", "inside"), [(1e-2, 3), (1e-3, 0.75), (1e-5, 10)])
+def test_a_course_goes_through_a_narrow_window_in_Q(half_width, inside, spectrum):
+    algorithm = formula("1 + g * (abs(Q - 1.5) < w)", w=half_width, g=inside - 1)
+    end = tl.time_course(algorithm, 1, 1, 1.5, spectrum=spectrum)
+    expected = hebbian_through([(1, 1.5 - half_width), (inside, 1.5 + half_width), (1, 9)], 1.5)
+    assert end.status == "steady"
+    np.testing.assert_allclose([end.Q, end.R], expected, rtol=2e-8)
+
+
+def test_both_solvers_count_what_a_window_in_Q_costs_on_a_ramp():
+    algorithm = formula("1 + g * (abs(Q - 1.5) < w)", w=1e-3, g=1)
+    plain, one_mode = (tl.steady_state(algorithm, 1, 1, 2, spectrum=s).efficiency.item() for s in (None, [1]))
+    assert plain == pytest.approx(one_mode, rel=1e-8)
+    assert plain != pytest.approx(tl.steady_state("hebbian", 1, 1, 2).efficiency.item(), rel=1e-5)
+
+
 def error_of_window(a, b, nu):
     """Below a window at 0 < a < b the weight is Gaussian, and above it heavier by exp(ν·(b − a))."""
     inside = integrate.quad(lambda z: math.exp(nu * (z - a) - z * z / 2), a, b)[0] / math.sqrt(2 * math.pi)

@@ -13,6 +13,7 @@ from thermolearn.models.online.structured.spectrum import Modes
 from thermolearn.models.online.structured.walk import Lost, Walk, distance, steady_near
 from thermolearn.models.online.theory.averages import lesson_of
 from thermolearn.models.online.theory.cells import Cells
+from thermolearn.models.online.theory.crossings import log_breaks
 from thermolearn.models.online.theory.legs import FOREVER, Leg, factor, legs, peak
 from thermolearn.models.online.theory.motion import Bath
 
@@ -41,9 +42,8 @@ class Journey:
         row, learns = cell.rows[0], modes.eigenvalues > 0
         teacher = cell.teacher._replace(field_noise=cell.teacher.field_noise / math.sqrt(modes.moment(1)))
         bath = Bath._make(float(row[name]) for name in Bath._fields)
-        self.network = Network(
-            lesson_of(cell.algorithm, teacher), bath, modes.eigenvalues[learns], modes.shares[learns]
-        )
+        lesson, breaks = lesson_of(cell.algorithm, teacher), log_breaks(cell.algorithm)
+        self.network = Network(lesson, bath, modes.eigenvalues[learns], modes.shares[learns], breaks)
         self.idle_share = float(modes.shares[~learns].sum())
         self.nu, self.v0, self.u0 = float(row["nu"]), float(row["v0"]), float(row["u0"])
         self.schedule: Schedule = cell.schedule

@@ -56,13 +56,15 @@ def paired(v: np.ndarray, R: np.ndarray) -> np.ndarray:
 class Network:
     """The modes that learn, which are those with λ > 0. The lesson's field noise is in units of √L.
 
-    Where `growth` is set, Q is measured in a unit that itself grows at this rate.
+    Where `growth` is set, Q is measured in a unit that itself grows at this rate. `breaks` are the values
+    of ln q at which the formula switches.
     """
 
     lesson: Lesson
     bath: Bath
     eigenvalues: np.ndarray
     shares: np.ndarray
+    breaks: np.ndarray
     growth: float = 0.0
 
     @cached_property
@@ -124,9 +126,10 @@ class Network:
         q, signal = self.L * field.square, field.signal
         nudge = _NUDGE * np.hypot(1, signal)
         _, d, c = self.averages(q, signal)
-        by_q = self.averages(q * math.exp(_NUDGE), signal) - self.averages(q / math.exp(_NUDGE), signal)
+        down, up = self._nudges(q)
+        by_q = self.averages(q * np.exp(up), signal) - self.averages(q / np.exp(down), signal)
         by_signal = self.averages(q, signal + nudge) - self.averages(q, signal - nudge)
-        slopes = by_q / (2 * _NUDGE), by_signal / (2 * nudge[..., None])
+        slopes = by_q / np.expand_dims(down + up, -1), by_signal / (2 * nudge[..., None])
 
         v_damping = shift + (2 * theta + nu * nu * c * self.eigenvalues + 2 * drift * R * R) / V
         R_damping = shift + k + drift + self.growth / 2 - nu * d * self.eigenvalues
@@ -148,6 +151,16 @@ class Network:
             )
 
         return solve
+
+    def _nudges(self, q: np.ndarray) -> tuple[Any, Any]:
+        """Of ln q, down and up. They stop short of a break, where a jump would pass for a steep slope."""
+        if not self.breaks.size:
+            return _NUDGE, _NUDGE
+        edges, log_q = np.r_[-np.inf, self.breaks, np.inf], np.log(q)
+        above = np.searchsorted(self.breaks, log_q) + 1
+        return np.minimum(_NUDGE, (log_q - edges[above - 1]) / 2), np.minimum(
+            _NUDGE, (edges[above] - log_q) / 2
+        )
 
     def _gradients(self, V: np.ndarray, R: np.ndarray, field: Field) -> np.ndarray:
         """Of ln q and of the signal with respect to the state, as [..., (ln q, signal), (v, R), mode]."""

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thermolearn.models.online.structured.motion import Network, paired, path_cost, production, split
+from thermolearn.models.online.theory.crossings import BESIDE
 from thermolearn.models.online.theory.legs import Leg, factor
 
 _ORDER = 8
@@ -23,6 +24,7 @@ _SHARES, _SHARE_OF_PART = np.unique(_DONE, return_inverse=True)
 _MOST_STEPS = 5000  # towards one time
 # Beyond these ln q learning is free of scale. The state stays there, and the rest is kept as its `level`.
 _LOWEST, _HIGHEST = -100.0, 140.0
+_HOP = 1e-10  # in ln q: from this close, a break is passed in one straight move
 
 
 def _towards_zero(parts: np.ndarray) -> np.ndarray:
@@ -110,10 +112,15 @@ class Walk:
         growth, h = self.growth() if self.level else 0.0, min(self.step_size, until - self.t)
         if growth * self.level < 0:  # on the way back, the level must not pass far beyond 0
             h = min(h, (abs(self.level) + 5) / abs(growth))
+        if self.network.breaks.size and not self.level:
+            h = self._short_of_a_break(h)
         if not (self.t + h > self.t and h > 1e-150):
             raise Lost
         step = self._try(replace(self.network, growth=growth) if growth else self.network, h)
         change = min(max(0.8 * (step.error + 1e-30) ** (-1 / _ORDER), 0.1), 10.0)
+        if self._breaks_before(step.state).size:
+            self.step_size = h / 2
+            return
         if step.error > 1:
             self.step_size = h * change
             return
@@ -123,6 +130,30 @@ class Walk:
         self.least_production = min(self.least_production, self.costs[0])
         self.size = max(self.size, self._size(self.state))
         self._rescale(self.level + growth * h)
+
+    def _short_of_a_break(self, h: float) -> float:
+        """No estimate of the error sees a switch late in a step. So steps close in on it, and hop over."""
+        growth = self.growth()
+        ahead = (self.network.breaks - self._log_q(self.state)) * np.sign(growth)
+        gap = ahead[ahead > BESIDE / 2].min(initial=math.inf)
+        if not gap < h * abs(growth) / 0.9:
+            return h
+        if gap > _HOP:
+            return 0.9 * gap / abs(growth)
+        self.state = self.state + self.velocity() * (gap + BESIDE) / abs(growth)
+        if self.growth() * growth < 0:  # q is pushed onto the break from both sides
+            raise Lost
+        return self._short_of_a_break(h)
+
+    def _breaks_before(self, state: np.ndarray) -> np.ndarray:
+        """Those between the present state and this one."""
+        if not (breaks := self.network.breaks).size:
+            return breaks
+        start, end = breaks - self._log_q(self.state), breaks - self._log_q(state)
+        return breaks[(start * end < 0) & (np.abs(start) > BESIDE / 2)]
+
+    def _log_q(self, state: np.ndarray) -> float:
+        return float(np.log(self.network.L * self.network.field(*self.network.variances(state)).square))
 
     def growth(self) -> float:
         """q̇/q."""
@@ -134,8 +165,7 @@ class Walk:
         return self.network.velocity(self.rate(self.t), self.state)[0]
 
     def _rescale(self, level: float) -> None:
-        network = self.network
-        log_q = math.log(network.L * network.field(*network.variances(self.state)).square)
+        log_q = self._log_q(self.state)
         self.level = log_q + level - min(max(log_q + level, _LOWEST), _HIGHEST)
         if moved := level - self.level:
             v, R = split(self.state)

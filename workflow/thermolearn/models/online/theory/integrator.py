@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from thermolearn.core.jit import direct
 from thermolearn.models.online.theory import explicit
 from thermolearn.models.online.theory.averages import QUADRATURE, Lesson
 from thermolearn.models.online.theory.cells import Cells, State
+from thermolearn.models.online.theory.crossings import BESIDE, across_breaks, log_breaks, log_Q
 from thermolearn.models.online.theory.explicit import PATH_COST, PRODUCTION, WORK, U, V
 from thermolearn.models.online.theory.legs import Leg, factor, factor_slope, legs
 from thermolearn.models.online.theory.rates import RUN, lagging_rates, plain_rates
@@ -17,6 +20,8 @@ from thermolearn.models.online.theory.rates import RUN, lagging_rates, plain_rat
 NO_STEADY_STATE = (math.nan, math.nan)
 _LSODA_STEPS = 20_000
 _LAG_RTOLS = (3e-9, 3e-7)  # the second where rounding in the steady state's slope defeats the first
+
+Solver = Callable[..., np.ndarray]  # takes what `_lsoda` does
 
 
 def integrate(
@@ -40,7 +45,13 @@ def integrate(
         explicit.advance(cells.lesson, runs, leg, times, rtol, affordable, work, path)
     for i in np.flatnonzero((runs["recorded"] < times.shape[1]) & np.isfinite(start.v + start.u)):
         done = runs["recorded"][i]
-        path[:, i, done:] = _by_lsoda(cells.lesson, runs[i], leg, times[i, done:], rtol)
+        path[:, i, done:] = _by_lsoda(_lsoda, cells.lesson, runs[i], leg, times[i, done:], rtol)
+    if times.size and log_breaks(cells.algorithm).size:
+        again = _runs(cells, leg, start, steady)
+        for name in ("step", "peak", "tolerance"):
+            again[name] = runs[name]
+        for i in np.flatnonzero(np.isfinite(start.v + start.u) & (times[:, -1] > 0)):
+            _mend_at_breaks(cells, again[i], leg, times[i], rtol, path[:, i])
     path[PRODUCTION, np.isnan(start.production + steady[0])] = np.nan
     path[PATH_COST, np.isnan(start.path_cost) | ~cells.has_equilibrium] = np.nan
     return State._make(path)
@@ -73,23 +84,42 @@ def _runs(cells: Cells, leg: Leg, start: State, steady: tuple[Any, Any]) -> np.n
     return runs
 
 
-def _by_lsoda(lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: float) -> np.ndarray:
+def _mend_at_breaks(
+    cells: Cells, run: Any, leg: Leg, times: np.ndarray, rtol: float, path: np.ndarray
+) -> None:
+    """Steps can pass over a window in Q. So follow the cell again, with a stop at each break.
+
+    The first `path` is more precise at early times, and stays for as long as the two agree.
+    """
+    breaks = log_breaks(cells.algorithm)
+    if np.abs(breaks - log_Q(run["state"], run)).max() < BESIDE:  # the only break is at the start
+        return
+    later, allowed = np.flatnonzero(times > 0), 100 * run["tolerance"][:, None]
+    rows = _by_lsoda(partial(across_breaks, breaks), cells.lesson, run, leg, times[later], rtol)
+    agree = np.isclose(path[:, later], rows, rtol=100 * rtol, atol=np.nan_to_num(allowed), equal_nan=True)
+    parted = np.logical_or.accumulate(~agree.all(axis=0))
+    path[:, later[parted]] = rows[:, parted]
+
+
+def _by_lsoda(
+    solve: Solver, lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: float
+) -> np.ndarray:
     """The rest of one cell's path, by field and time."""
     state, atol = run["state"].copy(), 1e-2 * np.fmax(run["tolerance"], 1e-280)
     if not leg.varies or math.isnan(run["v_s"]):
-        return _lsoda(plain_rates, state, times, lesson, run, leg, rtol=min(rtol, 1e-9), atol=atol)
+        return solve(plain_rates, state, times, lesson, run, leg, rtol=min(rtol, 1e-9), atol=atol)
     for lag_rtol in _LAG_RTOLS:
-        rows = _with_lag(lesson, run.copy(), leg, times, [rtol, rtol, *[lag_rtol] * 4], atol)
+        rows = _with_lag(solve, lesson, run.copy(), leg, times, [rtol, rtol, *[lag_rtol] * 4], atol)
         if rows is not None:
             return rows
     run["v_s"], atol[[PRODUCTION, PATH_COST]] = math.nan, 1e300
-    rows = _lsoda(plain_rates, state, times, lesson, run, leg, rtol=rtol, atol=atol)
+    rows = solve(plain_rates, state, times, lesson, run, leg, rtol=rtol, atol=atol)
     rows[[PRODUCTION, PATH_COST]] = np.nan
     return rows
 
 
 def _with_lag(
-    lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: list[float], atol: np.ndarray
+    solve: Solver, lesson: Lesson, run: Any, leg: Leg, times: np.ndarray, rtol: list[float], atol: np.ndarray
 ) -> np.ndarray | None:
     """None unless the lag leads to the state that is integrated beside it: a steady state can jump or end."""
     state = run["state"].copy()
@@ -99,7 +129,7 @@ def _with_lag(
     if not np.isfinite(lag).all():
         return None
     atol = np.r_[atol, rtol[-1] / 10 * _typical_lag(run, leg, times[-1], lag) + 1e-280]
-    rows = _lsoda(lagging_rates, np.r_[state, lag], times, lesson, run, leg, rtol=rtol, atol=atol)
+    rows = solve(lagging_rates, np.r_[state, lag], times, lesson, run, leg, rtol=rtol, atol=atol)
     v, u, _, _, v_lag, u_lag = rows[:, -1]
     size = run["peak"][:2].sum() + np.abs(rows[:2]).sum(axis=0).max()
     agrees = abs(run["v_s"] + v_lag - v) + abs(run["u_s"] + u_lag - u) <= 3e-6 * size
