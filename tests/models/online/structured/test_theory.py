@@ -170,3 +170,14 @@ def test_what_cannot_be_computed_is_refused(options, words):
     for call in tl.steady_state, lambda *given, **more: tl.time_course(*given, t=1, **more):
         with pytest.raises(tl.InputError, match=words):
             call("hebbian", 1, 1, **options)
+
+
+@pytest.mark.parametrize(("k", "ramp"), [(1e10, 1e5), (1e12, 1e12), (1e8, 1e-2)])
+def test_a_slow_ramp_in_a_stiff_potential_keeps_its_digits(k, ramp):
+    plain, one_mode = (tl.steady_state("hebbian", k, 1, ramp, spectrum=one) for one in (None, [1]))
+    assert one_mode.status == "steady"
+    assert one_mode.efficiency.item() == pytest.approx(plain.efficiency.item(), rel=1e-5)
+
+
+def test_a_cost_lost_in_rounding_is_flagged():
+    assert tl.steady_state("hebbian", 1e12, 1, 1e12, spectrum=[1], field_noise=1e6).status == "unconverged"

@@ -18,6 +18,7 @@ from thermolearn.models.online.theory.legs import FOREVER, Leg, factor, legs, pe
 from thermolearn.models.online.theory.motion import Bath
 
 _MOST_STEPS = 3000  # towards an end
+_RESOLVED = 1e-14  # the least cost of a schedule, beside the square of the response, that keeps its digits
 _PERFECT = 1e6  # a signal that passes this while the weights vanish grows for ever
 
 
@@ -88,8 +89,10 @@ class Journey:
             if fate != "steady" or distance(self.network, walk.state, walk.state - walk.steady) > 1e-6:
                 return Point(), "unconverged"  # the schedule has led to another end than a quench does
             walk.costs[0] = cost_before + production(self.network, before, walk.state, walk.steady)
-        forgotten = 1e3 / self.network.bath.k
-        return self._point(walk, forgotten, walk.least_production), status if fate == "steady" else fate
+        forgotten = last.start + 1e3 / self.network.bath.k
+        with suppress(Lost):
+            return self._point(walk, forgotten, walk.least_production), status if fate == "steady" else fate
+        return Point(), "unconverged"
 
     def _start(self, nu: float | None = None, rtol: float = 1e-9) -> Walk:
         alike = np.ones(self.network.shares.size)
@@ -138,6 +141,9 @@ class Journey:
         # An idle mode relaxes freely, so each of its costs is the divergence that it has lost.
         relaxed = idle and idle * float(divergence(self.v0, self.u0, 0, 0) - divergence(v_idle, u_idle, 0, 0))
         costs = walk.costs + relaxed if walk.steady is not None else np.full(2, math.nan)
+        has_varied = any(leg.varies and network.bath.k * (t - leg.start) > 1 for leg in self.legs)
+        if has_varied and 0 < abs(information @ network.shares + costs[0]) < _RESOLVED * walk.size**2:
+            raise Lost
         overlap = R @ network.shares
         return Point(
             Q=scale**2 * ((V + R * R) @ network.shares) + idle * V_idle * (1 + u_idle**2),

@@ -187,6 +187,12 @@ def production(network: Network, before: np.ndarray, after: np.ndarray, steady: 
     return ((R_s - (R + R_after) / 2) * (R_after - R) / V_s - spread) @ network.shares
 
 
+def slow_production(network: Network, before: np.ndarray, after: np.ndarray, lag: np.ndarray) -> np.ndarray:
+    """`production` to first order in the steady state's small lead `lag`. Nothing cancels in it."""
+    (V, _), (v_lag, R_lag), (widening, shift) = network.variances(after), split(lag), split(after - before)
+    return (R_lag * shift / V + v_lag * widening / 2) @ network.shares
+
+
 def path_cost(network: Network, before: np.ndarray, after: np.ndarray, diffusion: Any, time: Any) -> Any:
     """∫ (Ṙ² + V̇²/4V)/D dt between two states that are a short time apart."""
     (V, _), (widening, shift) = network.variances(before), split(after - before)

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thermolearn.models.online.structured.motion import Network, paired, path_cost, production, split
+from thermolearn.models.online.structured.motion import (
+    Network,
+    paired,
+    path_cost,
+    production,
+    slow_production,
+    split,
+)
 from thermolearn.models.online.theory.crossings import BESIDE
 from thermolearn.models.online.theory.legs import Leg, factor
 
@@ -24,6 +31,7 @@ _SHARES, _SHARE_OF_PART = np.unique(_DONE, return_inverse=True)
 _MOST_STEPS = 5000  # towards one time
 # Beyond these ln q learning is free of scale. The state stays there, and the rest is kept as its `level`.
 _LOWEST, _HIGHEST = -100.0, 140.0
+_SLOW = 1e-5  # a lag this small beside the response is taken from the speed
 _HOP = 1e-10  # in ln q: from this close, a break is passed in one straight move
 
 
@@ -201,9 +209,23 @@ class Walk:
             on_the_way = steady_near(network, self.rate(self.t + h * _SHARES[:, None]), steady)
             met, steady = on_the_way[_SHARE_OF_PART.reshape(_DONE.shape)[_TAKEN]], on_the_way[-1]
         way = np.nonzero(_TAKEN)[1]
-        costs[0] = np.bincount(way, production(network, before, after, met))
+        lag = self._slow_lag(met, (after - before) / (h / _PARTS[way])[:, None, None], h)
+        produced = (
+            production(network, before, after, met)
+            if lag is None
+            else slow_production(network, before, after, lag)
+        )
+        costs[0] = np.bincount(way, produced)
         costs[1] = np.bincount(way, path_cost(network, before, after, diffusion[_TAKEN], h / _PARTS[way]))
         return costs, steady
+
+    def _slow_lag(self, met: np.ndarray, speed: np.ndarray, h: float) -> np.ndarray | None:
+        """How far the steady states `met` in a step are ahead, if too little for a difference to keep."""
+        if not self.leg.varies or self.network.bath.k * h < 1e3:
+            return None
+        nu = self.rate(self.t + h * _DONE[_TAKEN][:, None])
+        lag = self.network.resolvent(nu, met, 0.0)(speed)
+        return lag if distance(self.network, met, lag) < _SLOW * max(self.size, self._size(met[-1])) else None
 
     def _size(self, state: np.ndarray) -> float:
         V, R = self.network.variances(state)
