@@ -26,6 +26,7 @@ def assert_missing(result, status):
         ({"algorithm": "adatron", "nu": 9}, "runaway"),
         ({"algorithm": "adatron", "nu": 1, "table": [[0, 9], [1, 1]]}, "crosses_critical"),
         ({"algorithm": "hebbian", "nu": 1, "drift": 0.5}, "not_built: drift"),
+        ({"algorithm": formula("1 + (abs(Q - 1.5) < 1e-3)"), "nu": 1}, "not_built: narrow window in Q"),
         # Its kicks have no exponential moments.
         ({"algorithm": formula("(z < 0) * z * z"), "nu": 0.2}, "unconverged"),
     ],

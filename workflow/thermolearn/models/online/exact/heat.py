@@ -17,6 +17,7 @@ from thermolearn.models.online.exact.course import Course, Unsolved, points, sig
 from thermolearn.models.online.exact.learner import learner_of
 from thermolearn.models.online.exact.potential import SOLVED, potential
 from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.theory.crossings import log_breaks
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import excess_heat, time_courses
 from thermolearn.models.online.theory.outputs import ratio
@@ -66,6 +67,8 @@ def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) 
 
 
 def _check_covered(values: Mapping[str, Any]) -> None:
+    if (np.diff(log_breaks(values["algorithm"])) < 0.3).any():  # a path's nodes could lie on both sides
+        raise Unsolved("not_built: narrow window in Q")
     defaults = {parameter.name: parameter.default for parameter in PARAMETERS}
     for name, value in values.items():
         if name not in COVERED and not np.array_equal(value, defaults.get(name)):
