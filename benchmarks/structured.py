@@ -3,12 +3,14 @@
 Run with `envs/run python benchmarks/structured.py`. It prints the figures of docs/structured-inputs.md.
 """
 
-import resource
+import json
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import thermolearn as tl
 
@@ -23,18 +25,26 @@ def seconds_of_a_cell(count: int) -> float:
     return min(times)
 
 
-def megabytes_of_a_study(rows: int, columns: int) -> float:
-    """The peak of the run's largest process."""
+def megabytes_of_a_study(rows: int, columns: int, dtype: str) -> float:
+    """The peak of all processes of a two-core run together. Pages that they share count once."""
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder) / "pixels.npy"
-        np.save(file, np.random.default_rng(0).integers(0, 256, (rows, columns), np.uint8))
-        simulate = {"inputs": str(file), "centre": True, "scale": True, "runs": 2}
-        study = {"algorithms": "perceptron", "k": 1, "nu": 1, "t": [1, 2], "simulate": simulate}
-        tl.run({"results": f"{folder}/results", "studies": {"large": study | {"figures": "error_course"}}})
-    return (
-        max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        / 1024
-    )
+        np.save(
+            f"{folder}/pixels.npy", (256 * np.random.default_rng(0).random((rows, columns))).astype(dtype)
+        )
+        simulate = {"inputs": "pixels.npy", "centre": True, "scale": True, "runs": 2}
+        study = {"algorithms": "perceptron", "k": 1, "nu": 1, "t": [1, 2], "figures": "error_course"}
+        Path(folder, "config.yaml").write_text(
+            json.dumps({"studies": {"large": study | {"simulate": simulate}}})
+        )
+        run, peak = psutil.Popen(["thermolearn", "run", "--cores", "2"], cwd=folder), 0
+        while run.poll() is None:
+            with suppress(psutil.Error):  # a process has just ended
+                peak = max(
+                    peak, sum(one.memory_full_info().pss for one in (run, *run.children(recursive=True)))
+                )
+            time.sleep(0.1)
+        assert run.returncode == 0
+    return peak / 1e6
 
 
 if __name__ == "__main__":
@@ -44,4 +54,5 @@ if __name__ == "__main__":
         seconds = seconds_of_a_cell(count)
         print(f"| {count:,} | {seconds:.2g} | {f'{seconds / before:.1f}' if before else ''} |")
         before = seconds
-    print(f"A study of 70,000 × 784 pixels peaks at {megabytes_of_a_study(70_000, 784):.0f} MB.")
+    for dtype in ("uint8", "float64"):
+        print(f"A study of 70,000 × 784 {dtype} peaks at {megabytes_of_a_study(70_000, 784, dtype):.0f} MB.")

@@ -79,6 +79,22 @@ def test_a_slow_ramp_in_place_of_the_quench_is_too_efficient():
     assert verdict("highest_efficiency", ramped) == verdict("half_the_cost", ramped) == "not reproduced"
 
 
+@pytest.mark.parametrize("name", ["noise_free_decay", "annealed_perceptron"])
+def test_the_noise_free_claims_fail_with_noise(name):
+    def curves(temperature, anneal_time=5):
+        keys = {"temperature": temperature, "Q0": 1, "anneal": [0, 1], "anneal_time": anneal_time}
+        return tl.time_course(ALL[:2], [0], [1], [1e7, 1e8], **keys).assign_coords(temperature=0)
+
+    assert verdict(name, curves(0)) == "reproduced"
+    assert "not at hand" in row(name, curves(0))["note"]
+    assert verdict(name, curves(1)) == verdict(name, mistaken(curves(0), ALL[1::-1])) == "not reproduced"
+    assert verdict("annealed_perceptron", curves(0, anneal_time=0.5)) == "not reproduced"
+
+
+def test_every_claim_has_a_test():
+    assert [claim.name for claim in CLAIMS if claim.test is None] == []
+
+
 @pytest.mark.parametrize("name", ["information_ratio", "information_ratio_range", "second_bound"])
 def test_identities_say_so(name):
     assert row(name, small_map())["note"].startswith("An identity")

@@ -144,6 +144,7 @@ def test_rows_are_not_copied():
         ({"inputs": ROWS * 1j}, "no table of numbers"),
         ({"inputs": "rows.csv"}, "inputs = 'rows.csv' is unknown"),
         ({"inputs": [[1, math.nan]]}, "missing or infinite"),
+        ({"inputs": np.ma.masked_greater(ROWS, 3)}, "masked entries"),
         ({"inputs": np.full((3, 2), 0.1), "centre": True}, "only zeros once centred"),
         ({"inputs": ROWS * 1e9}, "Turn on scale"),
         ({"inputs": ROWS, "n": 10_000}, "has 5 columns"),

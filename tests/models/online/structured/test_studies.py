@@ -11,6 +11,10 @@ import thermolearn as tl
 from claim_checks import row, verdict
 from shown import curve, panels, words
 from study_runner import build, drawn, figures_of, study_of, tables_of
+from thermolearn.pipeline import data_store, jobs
+from thermolearn.pipeline.files import write_text
+from thermolearn.pipeline.layout import Layout
+from thermolearn.pipeline.planner import Plan
 from thermolearn.report.flags import flags
 from workflow_runner import ROOT
 
@@ -77,6 +81,18 @@ def test_cells_follow_a_files_content_and_not_its_name_or_date(tmp_path):
     assert computed(with_file(tmp_path, rows=ROWS + np.eye(30, 4, dtype=int))) == everything
 
 
+def test_a_job_on_another_node_needs_the_store_alone(tmp_path):
+    layout, study = Layout(tmp_path / "results"), with_file(tmp_path)
+    due = Plan(layout, study.tables_of_cells).to_compute
+    data_store.keep(layout, [spec.settings for _, spec in due])
+    (tmp_path / "rows.csv").unlink()
+    assert len(due) == 3
+    for stage, spec in due:
+        write_text(layout.spec(spec.name), spec.text)
+        jobs.compute(stage.text, layout.spec(spec.name), None, layout.shard(stage, spec.name))
+    assert not Plan(layout, study.tables_of_cells).to_compute
+
+
 @pytest.mark.parametrize(
     ("keys", "simulate", "message"),
     [
@@ -101,6 +117,13 @@ def test_what_cannot_be_built_is_refused(keys, simulate, message, tmp_path):
     np.save(tmp_path / "zeros.npy", 0 * ROWS)
     with pytest.raises(tl.InputError, match=message):
         study_of(CELL | keys | {"simulate": simulate}, [tmp_path])
+
+
+@pytest.mark.parametrize("kind", ["best_algorithm", "best_schedule", "equal_error", "batch", "bridge"])
+@pytest.mark.parametrize("key", ["spectrum", "temperature", "Q0", "R0"])
+def test_the_other_kinds_of_study_take_none_of_these_keys(kind, key):
+    with pytest.raises(tl.InputError, match=f"unknown.*{key}|{key}.*unknown"):
+        study_of({"kind": kind, key: 0.5})
 
 
 def test_a_spectrum_speaks_neither_for_nor_against_the_papers_other_claims():

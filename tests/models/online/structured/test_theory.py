@@ -181,3 +181,16 @@ def test_a_slow_ramp_in_a_stiff_potential_keeps_its_digits(k, ramp):
 
 def test_a_cost_lost_in_rounding_is_flagged():
     assert tl.steady_state("hebbian", 1e12, 1, 1e12, spectrum=[1], field_noise=1e6).status == "unconverged"
+
+
+@pytest.mark.parametrize("name", ["spectrum", "label", "information_bound", "bound_ok", "participation"])
+def test_a_formulas_parameter_is_refused_only_beside_an_output_of_its_name(name):
+    named = tl.Algorithm.from_formula(f"z < {name}", "margin", **{name: [0, 1]})
+    plain = tl.steady_state(named, 1, 1)
+    assert plain.error[0] == pytest.approx(tl.steady_state("perceptron", 1, 1).error.item())
+    assert name in plain[name].long_name
+    if name in ("spectrum", "label"):
+        agree(tl.time_course(named, 1, 1, 0.1, spectrum=[1]), tl.time_course(named, 1, 1, 0.1))
+    else:
+        with pytest.raises(tl.InputError, match=f"'{name}' has the name of an output"):
+            tl.time_course(named, 1, 1, 0.1, spectrum=TWO)

@@ -34,7 +34,11 @@ from thermolearn.models.online.stages import (
     STRUCTURED_END,
     TIME_COURSE,
 )
-from thermolearn.models.online.structured.spectrum import Spectrum, refuse_with_spectrum
+from thermolearn.models.online.structured.spectrum import (
+    Spectrum,
+    check_room_for_outputs,
+    refuse_with_spectrum,
+)
 from thermolearn.study.fields import (
     ALL_NAMED,
     Algorithms,
@@ -114,6 +118,7 @@ class Online(Scheduled):
     def _is_built(self) -> Self:
         if self.structure:
             refuse_with_spectrum(stochastic_readout=self.stochastic_readout, exact_heat=self.exact_heat)
+            check_room_for_outputs(self.algorithms)
         return self
 
     @property

@@ -19,7 +19,7 @@ from thermolearn.models.online.figures.tables import (
 from thermolearn.models.online.parameters import PARAMETERS, Setup
 from thermolearn.models.online.power_laws import PowerLaw, late_power_law
 from thermolearn.plotting import marks, words
-from thermolearn.plotting.colours import DASHED, DOTTED, INK, SHADE
+from thermolearn.plotting.colours import DASHED, DOTTED, GREY, INK, SHADE
 from thermolearn.plotting.curves import Curve, curves_of, is_constant, means
 from thermolearn.plotting.drawing import Holds, drawing
 from thermolearn.plotting.sheet import Sheet, panels, sheet_of
@@ -218,11 +218,14 @@ def _curve(ax: Axes, curve: Curve, shown: View, y: str, name: str) -> None:
     for flagged, marker, meaning in (
         (failed, "x", "closure fails"),
         (status == "multistable", "+", "multistable"),
-        (bound_fails(curve.data) & (y == "efficiency"), "|", "$I > I_G$"),
     ):
         if flagged.any():
             ax.plot(xs[flagged], ys[flagged], marker, color=INK)
             figure.explain(meaning, marker=marker, linestyle="none")
+    if y == "efficiency" and (beyond := bound_fails(curve.data) & ~away).any():
+        ring: dict[str, Any] = {"marker": "o", "markersize": 8, "fillstyle": "none", "linestyle": "none"}
+        ax.plot(xs[beyond], ys[beyond], color=GREY, **ring)
+        figure.explain("$I > I_G$", color=GREY, **ring)
     for reason in sorted(set(status[np.isnan(ys) | (away & (y != "error"))])):
         because = "undefined" if reason == "steady" else words.status(reason)
         figure.explain(f"no curve: {because}", linestyle="none")

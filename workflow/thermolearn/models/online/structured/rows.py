@@ -106,6 +106,8 @@ def check_width(columns: int) -> None:
 def table_of(inputs: Any) -> np.ndarray:
     """As floats, with no copy if they are that already."""
     remedy = "Give an array of real numbers, with one input a row."
+    if np.ma.is_masked(inputs):
+        raise InputError("inputs has masked entries. Fill them, or leave their rows out.")
     try:
         given = np.ascontiguousarray(np.asarray(inputs).astype(float, casting="same_kind", copy=False))
     except (TypeError, ValueError):

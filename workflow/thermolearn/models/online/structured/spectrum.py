@@ -6,6 +6,7 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Parameter, flag
+from thermolearn.learning.algorithm import ALGORITHM
 
 SPECTRUM = Parameter(
     "spectrum",
@@ -16,6 +17,7 @@ SPECTRUM = Parameter(
 _ROUNDING = 1e-6  # how far below 0 a computed eigenvalue may lie, in units of the largest; enough for float32
 _LEAST = 1e-12  # of the largest eigenvalue
 _MISMATCH = 0.05
+_OUTPUTS = ("information_bound", "bound_ok", "participation")
 
 Spectrum = tuple[float, ...]  # checked and sorted; empty for the paper's isotropic inputs
 
@@ -41,6 +43,13 @@ def refuse_with_spectrum(**options: bool) -> None:
             raise InputError(
                 f"{name} is for isotropic inputs, and not for a spectrum or a file of them. Remove it."
             )
+
+
+def check_room_for_outputs(algorithms: Any) -> None:
+    """A formula's parameter may have the name of one, unless it is a dimension of the same result."""
+    for name in ALGORITHM.axis(algorithms).coords:
+        if name in _OUTPUTS:
+            raise InputError(f"parameter {name!r} has the name of an output for a spectrum. Rename it.")
 
 
 class Modes(NamedTuple):

@@ -16,7 +16,7 @@ from thermolearn.learning.information import error_of_signal, information_of_sig
 from thermolearn.learning.schedule import ANNEAL, TableLike
 from thermolearn.models.online.structured.course import Journey, Point
 from thermolearn.models.online.structured.rows import Rows
-from thermolearn.models.online.structured.spectrum import Modes, check_spectrum
+from thermolearn.models.online.structured.spectrum import Modes, check_room_for_outputs, check_spectrum
 from thermolearn.models.online.theory.cells import Cells
 from thermolearn.models.online.theory.grids import Grid
 from thermolearn.models.online.theory.heat import FAINT, LIMITS
@@ -32,7 +32,7 @@ Follow = Callable[[Journey], tuple[Any, str]]  # a journey's `Point` or points, 
 
 def ends(table: TableLike = None, **given: Any) -> xr.Dataset:
     """`given` has the parameters, and either a `spectrum` or the `inputs` whose own spectrum is meant."""
-    grid = Grid(given, table)
+    grid = _grid(given, table)
     if any(grid.axes[ANNEAL].values):
         raise InputError("anneal takes the rate to 0, where all is forgotten. Read it at finite times t.")
     return _solved(grid, _modes(**given), Journey.in_the_end)
@@ -40,8 +40,13 @@ def ends(table: TableLike = None, **given: Any) -> xr.Dataset:
 
 def courses(t: Numbers, table: TableLike = None, **given: Any) -> xr.Dataset:
     """Like `ends`, at the times t."""
-    grid = Grid(given, table, t)
+    grid = _grid(given, table, t)
     return _solved(grid, _modes(**given), lambda journey: journey.at(grid.times))
+
+
+def _grid(given: dict[str, Any], table: TableLike, t: Numbers | None = None) -> Grid:
+    check_room_for_outputs(given["algorithm"])
+    return Grid(given, table, t)
 
 
 def _modes(

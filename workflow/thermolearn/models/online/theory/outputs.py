@@ -114,7 +114,7 @@ def ratio(information: Any, cost: Any) -> np.ndarray:
 def described(dataset: xr.Dataset) -> xr.Dataset:
     """With the variables in their usual order and described, and none that the settings leave undefined."""
     unused = () if "drift" in dataset.coords else ("tracking_efficiency", "nu_best")
-    names = [name for name in VARIABLES if name in dataset and name not in unused]
+    names = [name for name in VARIABLES if name in dataset.data_vars and name not in unused]
     for name in names:
         dataset[name].attrs = VARIABLES[name].attrs
     return dataset[names]
