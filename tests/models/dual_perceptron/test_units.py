@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from thermolearn import duality
+from thermolearn import InputError, duality
 from thermolearn.models.dual_perceptron.science import analysis
 
 PATTERNS = np.array([[3, -4, -3], [-2, -3, 3], [3, 1, -4], [-4, -2, -1], [1, 0, -2]])
@@ -80,3 +80,14 @@ def test_a_million_draws_are_not_held_at_once(rng, monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("offset", [1e3, 1e9, 1e10, 1e11, 1e14])
+def test_a_columns_offset_changes_no_count_or_is_refused(offset):
+    patterns = np.array([[3.0, -4], [-2, -3], [3, 1], [-4, -2], [1, 0], [0, 4], [2, -1]])
+    moved = patterns + np.array([0, offset])
+    if offset > 1e10:
+        with pytest.raises(InputError, match=r"column 2 .* Subtract its mean"):
+            duality.domains(moved, "learnable")
+    else:
+        assert np.array_equal(*(duality.domains(one, "learnable") for one in (moved, patterns)))

@@ -34,7 +34,7 @@ def run(content: Mapping[str, Any], folder: Path, inputs: Sequence[Path]) -> Non
     studies, flagged = [], []
     evidence: dict[tuple[str, str], Any] = {}
     for entry in entries:
-        name, tables = entry["name"], _read_tables(entry, folder)
+        name, tables = str(entry["name"]), _read_tables(entry, folder)
         if tables or entry["run"]:  # otherwise the folder is not one of ours
             studies.append(_shown(entry, tables, folder))
         flagged += [(f"{name}/{own}.nc", flag) for own, table in tables.items() for flag in flags(table)]

@@ -56,10 +56,22 @@ def homogeneous(patterns: np.ndarray, threshold: str) -> np.ndarray:
     """
     if THRESHOLD.check(threshold) == "zero":
         return patterns
+    _check_offsets(patterns)
     lifted = np.column_stack([patterns, -np.ones(len(patterns))])
     if THRESHOLD.check(threshold) == "learnable":
         return lifted
     return np.vstack([lifted, np.eye(lifted.shape[1])[-1]])
+
+
+def _check_offsets(patterns: np.ndarray) -> None:
+    """A column that varies beyond rounding, but within the tolerance, would pass for a constant."""
+    highest, lowest = patterns.max(axis=0), patterns.min(axis=0)
+    spread, size = highest / 2 - lowest / 2, np.maximum(highest, -lowest)
+    for column in np.flatnonzero((1e-15 * size < spread) & (spread < 10 * TOLERANCE * size)):
+        raise InputError(
+            f"column {column + 1} of the patterns varies by {2 * spread[column]:g} about {size[column]:g}, "
+            "too little to tell it from the threshold. Subtract its mean."
+        )
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
