@@ -81,6 +81,7 @@ class Journey:
                 self._enter(walk, leg, status)
                 walk.advance(leg.length)
             self._enter(walk, last, status)
+            walk.counts_path &= status != "runaway"  # which has no finite cost
             before, cost_before = walk.state, walk.costs[0]
             fate = _settle(walk)
         except Lost:
@@ -128,6 +129,7 @@ class Journey:
                 if fate != "steady":
                     raise Lost
                 walk.steady = end.state
+        walk.counts_path = self.network.has_equilibrium
         walk.enter(leg)
 
     def _point(self, walk: Walk, t: float, least_production: float) -> Point:
@@ -140,7 +142,7 @@ class Journey:
             signal, information = signal * math.inf, information * math.inf
         # An idle mode relaxes freely, so each of its costs is the divergence that it has lost.
         relaxed = idle and idle * float(divergence(self.v0, self.u0, 0, 0) - divergence(v_idle, u_idle, 0, 0))
-        costs = walk.costs + relaxed if walk.steady is not None else np.full(2, math.nan)
+        costs = np.where([walk.steady is not None, walk.counts_path], walk.costs + relaxed, math.nan)
         has_varied = any(leg.varies and network.bath.k * (t - leg.start) > 1 for leg in self.legs)
         if has_varied and 0 < abs(information @ network.shares + costs[0]) < _RESOLVED * walk.size**2:
             raise Lost

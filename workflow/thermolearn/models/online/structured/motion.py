@@ -195,5 +195,7 @@ def slow_production(network: Network, before: np.ndarray, after: np.ndarray, lag
 
 def path_cost(network: Network, before: np.ndarray, after: np.ndarray, diffusion: Any, time: Any) -> Any:
     """∫ (Ṙ² + V̇²/4V)/D dt between two states that are a short time apart."""
-    (V, _), (widening, shift) = network.variances(before), split(after - before)
-    return ((shift**2 + V * np.expm1(widening / 2) ** 2) / diffusion) @ network.shares / time
+    (V, R), (widening, shift) = network.variances(before), split(after - before)
+    stretch = network.growth * np.expand_dims(time, -1) / 2  # of the unit of R and √V
+    moved = (shift + stretch * R) ** 2 + V * (np.expm1(widening / 2) + stretch) ** 2
+    return (moved / diffusion) @ network.shares / time

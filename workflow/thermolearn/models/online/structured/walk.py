@@ -79,7 +79,7 @@ class Walk:
     """The learning modes on their way. The true v is the state's plus `level`, and R is scaled to match.
 
     `costs` are the non-adiabatic production and the path cost so far. The first is counted while `steady`
-    holds the steady state of the present rate.
+    holds the steady state of the present rate. The second needs none, and is counted if `counts_path`.
     """
 
     network: Network
@@ -88,6 +88,7 @@ class Walk:
     rtol: float = 1e-9
     level: float = 0.0
     steady: np.ndarray | None = None
+    counts_path: bool = False
 
     def __post_init__(self) -> None:
         self.costs = np.zeros(2)
@@ -191,7 +192,7 @@ class Walk:
             changes[i + 1] = changes[i]
             changes[i + 1, i:] += solve(velocity)[i:]
         state = self.state + np.tensordot(_BEST, changes[-1], 1)
-        costs, steady = self._costs(self.state + changes, diffusion, h)
+        costs, steady = self._costs(network, self.state + changes, diffusion, h)
 
         size = max(self.size, self._size(state))
         error = self._weighed(np.tensordot(_ERROR, changes[-1], 1), state, size)
@@ -199,16 +200,20 @@ class Walk:
         error = np.max([error, *np.abs(costs @ _ERROR) / allowed_costs])
         return _Step(state, costs @ _BEST, steady, error if error >= 0 else math.inf)
 
-    def _costs(self, states: np.ndarray, diffusion: np.ndarray, h: float) -> tuple[np.ndarray, Any]:
+    def _costs(
+        self, network: Network, states: np.ndarray, diffusion: np.ndarray, h: float
+    ) -> tuple[np.ndarray, Any]:
         """Both costs of a step by way of parting it, and the steady state at its end."""
-        network, steady, costs = self.network, self.steady, np.zeros((2, _ORDER))
+        steady, costs, way = self.steady, np.zeros((2, _ORDER)), np.nonzero(_TAKEN)[1]
+        before, after = states[:-1][_TAKEN], states[1:][_TAKEN]
+        if self.counts_path:
+            costs[1] = np.bincount(way, path_cost(network, before, after, diffusion[_TAKEN], h / _PARTS[way]))
         if steady is None:
             return costs, None
-        before, after, met = states[:-1][_TAKEN], states[1:][_TAKEN], steady
+        network, met = self.network, steady
         if self.leg.varies:
             on_the_way = steady_near(network, self.rate(self.t + h * _SHARES[:, None]), steady)
             met, steady = on_the_way[_SHARE_OF_PART.reshape(_DONE.shape)[_TAKEN]], on_the_way[-1]
-        way = np.nonzero(_TAKEN)[1]
         lag = self._slow_lag(met, (after - before) / (h / _PARTS[way])[:, None, None], h)
         produced = (
             production(network, before, after, met)
@@ -216,7 +221,6 @@ class Walk:
             else slow_production(network, before, after, lag)
         )
         costs[0] = np.bincount(way, produced)
-        costs[1] = np.bincount(way, path_cost(network, before, after, diffusion[_TAKEN], h / _PARTS[way]))
         return costs, steady
 
     def _slow_lag(self, met: np.ndarray, speed: np.ndarray, h: float) -> np.ndarray | None:
