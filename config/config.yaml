@@ -96,6 +96,24 @@ studies:
     t: {from: 1, to: 10000, points: 401, scale: log}
     figures: [second_law]
 
+  exact_heat:
+    description: >-
+      Fig. 6 once more, with the excess heat of the true steady state in place of the Gaussian one of
+      Appendix G. This result is the project's own, and is not peer reviewed.
+    k: {from: 0.01, to: 100, points: 17, scale: log}
+    nu: {from: 0.01, to: 100, points: 17, scale: log}
+    exact_heat: true
+    figures: [exact_map]
+
+  exact_second_law:
+    description: Where the Gaussian closure breaks the second law, the exact excess heat keeps it.
+    algorithms: adatron
+    k: 0.001
+    nu: 2.95
+    t: {from: 0.01, to: 10000, points: 97, scale: log}
+    exact_heat: true
+    figures: [exact_cost]
+
   readout:
     description: A neuron that fires at random, by eq. (3), learns less at the same cost.
     k: 1

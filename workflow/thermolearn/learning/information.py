@@ -46,7 +46,7 @@ def weight_information(rho: ArrayLike) -> np.ndarray:
 
 
 def quench_ceiling(rho: ArrayLike) -> np.ndarray:
-    """η*(ρ), the highest efficiency of a completed quench that ends at overlap ρ > 0."""
+    """η*(ρ), the Gaussian closure's highest efficiency for a completed quench to the overlap ρ > 0."""
     square = np.square(rho)
     return information(rho) / (weight_information(rho) + square / (2 * (1 - square)))
 

@@ -225,11 +225,11 @@ def _quadrature(
                 continue
             for i in range(6):
                 sums[total, i] += sums[panel, i]
-            died_out = density <= before and density * (end - start) < 0.01 * _TOLERANCE * mass
+            died_out = density <= before and density * (end - start) < _TOLERANCE * mass
             if died_out and (end >= _REACH or not is_formula):
                 finished = True
                 break
-            start, step = end, max(step, 2 * (end - start))
+            start, step = end, max(step, min(2 * (end - start), end))
         if not finished:
             return Cumulants(math.inf, 0.0, 0.0, 0.0, 0.0, 0.0)
     return _of_moments(top, sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3], sums[0, 4], sums[0, 5])

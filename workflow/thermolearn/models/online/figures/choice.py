@@ -1,7 +1,7 @@
 """Which figures suit an online study, and their captions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -76,8 +76,8 @@ def _long_time(study: "Online") -> Iterator[Figure]:
         yield replace(figure, title="The paper's bound with structured inputs")
     elif lengths:
         text = (
-            "Efficiency against error, under the ceiling η* of any completed quench and the ceiling I/I_G of "
-            "an infinitely slow ramp."
+            "Efficiency against error, under the Gaussian closure's two ceilings: η* for any completed "
+            "quench, and I/I_G for an infinitely slow ramp."
         )
         yield _figure(study, "bounds", "efficiency_against_error", table, text)
         text = (
@@ -85,6 +85,8 @@ def _long_time(study: "Online") -> Iterator[Figure]:
             "ratio (49) of weight information to cost."
         )
         yield _figure(study, "bounds", "information_ratios", table, text)
+    if study.exact_heat:
+        yield from _exact(study, lengths)
     if study.stochastic_readout:
         text = "Long-time error and efficiency of the stochastic read-out (3) beside the noise-free one."
         yield _figure(study, "curves", "readout", table, text)
@@ -94,6 +96,18 @@ def _long_time(study: "Online") -> Iterator[Figure]:
             "the steady state. It is undefined without drift."
         )
         yield _figure(study, "curves", "tracking", table, text)
+
+
+def _exact(study: "Online", lengths: Sequence[int]) -> Iterator[Figure]:
+    table = ("efficiency",)
+    text = "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
+    yield _figure(study, "exact", "exact_efficiency", table, text)
+    if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "exact_map" in (study.figures or ())):
+        text = (
+            "First the long-time efficiency (38) with the exact excess heat, on one colour scale. Then the "
+            "paper's efficiency over the exact one: the Gaussian closure is too high in red, and too low in blue."
+        )
+        yield _figure(study, "exact", "exact_map", table, text)
 
 
 def _over_time(study: "Online") -> Iterator[Figure]:
@@ -118,6 +132,12 @@ def _over_time(study: "Online") -> Iterator[Figure]:
             "The efficiency. In a shaded stretch Σ < I_G: the Gaussian closure of Appendix G has failed."
         )
         yield _figure(study, "bounds", "second_law", table, text)
+    if len(study.t) > 1 and study.exact_heat:
+        text = (
+            "(a) The cost Σ = ΔS + Q_ex with the exact excess heat and with the Gaussian closure (108), against "
+            "the information I_G that the second law demands. (b) The efficiencies, where that law is kept."
+        )
+        yield _figure(study, "exact", "exact_cost", table, text)
 
 
 def _simulated(study: "Online") -> Iterator[Figure]:
