@@ -22,7 +22,7 @@ EXCEPTIONS = {
         "perceptron_saturates",
         "translation_invariant_capacity",
     },
-    "not reproduced": {"fixed_point_at_chance", "second_bound_at_all_times"},
+    "not reproduced": {"fixed_point_at_chance", "second_bound_at_all_times", "ranking_exact"},
     "not tested": {claim.name for claim in CLAIMS if claim.test is None},
 }
 

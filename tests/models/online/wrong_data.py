@@ -33,6 +33,13 @@ WRONG = {
     "stiffness_smooths": reversed_along("k"),
     "second_bound": scaled("efficiency", 6),
     "second_bound_at_all_times": shifted("excess_heat", 30),
+    "highest_efficiency_exact": scaled("efficiency_exact", 1.2),
+    "hebbian_symmetry_exact": lambda table: table.assign(efficiency_exact=table.efficiency_exact * table.k),
+    "others_asymmetry_exact": rotated,
+    "half_the_cost_exact": scaled("excess_heat_exact", 2),
+    "second_bound_exact": scaled("efficiency_exact", 6),
+    "second_bound_at_all_times_exact": lambda table: table.assign(excess_heat_exact=table.excess_heat),
+    "ranking_exact": lambda table: table.assign(efficiency_exact=table.efficiency),
     "first_bound": shifted("total_efficiency", 1),
     "heat_diverges": lambda table: table.assign(heat=table.heat / table.n),
 }

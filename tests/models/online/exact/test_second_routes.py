@@ -174,35 +174,40 @@ def test_the_closure_becomes_exact_as_the_rate_vanishes():
     assert (gap[:, 4:] < 1e-6).all() and (result.excess_heat_exact.sel(nu=0) == 0).all()
 
 
-def log_ratio_of_visits(n, k, nu, steady, random, chains=20_000, steps=1600):
-    """Perceptrons with n weights and Gaussian inputs: visits to equal boxes at the steady state and at x₀."""
+def log_ratio_of_visits(n, algorithm, k, nu, flip, steady, random, chains=10_000, steps=2000):
+    """Networks with n weights and Gaussian inputs: visits to equal boxes at the steady state and at x₀."""
     decay = math.exp(-k / n)
     noise = math.sqrt((1 - decay**2) / (k * n))
     V, R = (np.full(chains, value) for value in steady)
     visits = np.zeros((2, chains))
-    for step in range(-4 * n, steps):
+    for step in range(-round(3 * n / k), steps):
         x, y, along, across = random.standard_normal((4, chains))
-        kick = nu / n * (R * abs(x) + np.sqrt(V) * y < 0)
-        R = decay * R + kick * abs(x) + noise * along
+        x = np.where(random.random(chains) < flip, -abs(x), abs(x))
+        kick = nu / n * resolve(algorithm).F(R * x + np.sqrt(V) * y, V + R**2)
+        R = decay * R + kick * x + noise * along
         V = (decay * np.sqrt(V) + kick * y + noise * across) ** 2
         V += (kick**2 + noise**2) * random.chisquare(n - 2, chains)
         for count, (V_box, R_box) in zip(visits, [steady, (1 / k, 0)], strict=True):
-            count += (step >= 0) & (abs(V / V_box - 1) < 3 / n) & (abs(R - R_box) < 2 / n)
+            count += (step >= 0) & (abs(V / V_box - 1) < 3 / n) & (abs(R - R_box) * k**0.5 < 2 / n)
     totals = visits.sum(axis=1)
-    return math.log(totals[0] / totals[1]), (
-        visits[0] / totals[0] - visits[1] / totals[1]
-    ).std() * chains**0.5
+    spread = (visits[0] / totals[0] - visits[1] / totals[1]).std()
+    return math.log(totals[0] / totals[1]), spread * chains**0.5
 
 
 @pytest.mark.slow
-def test_visits_are_as_rare_as_the_potential_says():
-    result, random = tl.steady_state("perceptron", 1, 4, exact_heat=True), np.random.default_rng(4)
+@pytest.mark.parametrize(
+    ("algorithm", "k", "nu", "flip", "sizes"),
+    [("perceptron", 1, 4, 0, (12, 24)), ("adatron", 0.1, 2, 0.05, (20, 40))],
+    ids=["Perceptron", "AdaTron above the closure's ceiling"],
+)
+def test_visits_are_as_rare_as_the_potential_says(algorithm, k, nu, flip, sizes):
+    result, random = tl.steady_state(algorithm, k, nu, flip=flip, exact_heat=True), np.random.default_rng(4)
     steady = (result.Q - result.R**2).item(), result.R.item()
-    (small, small_error), (large, large_error) = (
-        log_ratio_of_visits(n, 1, 4, steady, random) for n in (12, 24)
+    logs, errors = np.transpose(
+        [log_ratio_of_visits(n, algorithm, k, nu, flip, steady, random) for n in sizes]
     )
-    slope, error = (large - small) / 12, math.hypot(small_error, large_error) / 12
+    slope, error = np.diff(logs).item() / np.ptp(sizes), math.hypot(*errors) / np.ptp(sizes)
     print(f"slope {slope:.4f} ± {error:.4f}")
-    # The logarithm also has a term of order 1/n, which this much allows for.
-    assert abs(slope - production(result)) < 4 * error + 1 / (12 * 24)
+    # The logarithm also has a term of order 1/n, which adds about 1/(n₁·n₂) to the slope.
+    assert abs(slope - production(result)) < 4 * error + 1 / math.prod(sizes)
     assert abs(slope - result.nonadiabatic_entropy) > 10 * error

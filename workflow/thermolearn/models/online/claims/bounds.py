@@ -41,7 +41,7 @@ def second_bound(table: xr.Dataset) -> Finding:
     "It holds at every time for AdaTron at k = 0.001, ν̃ = 2.95, chosen because Q overshoots there.",
     "closure_failure/course",
     note="Eq. (108) takes the steady state to be Gaussian, which is exact for none of the three algorithms. "
-    "This is a failure of that approximation; it does not refute the bound itself.",
+    "This is a failure of that approximation; the exact excess heat keeps the bound.",
 )
 def second_bound_at_all_times(table: xr.Dataset) -> Finding:
     spans(table, "t", 10, 1000)

@@ -100,7 +100,9 @@ def _long_time(study: "Online") -> Iterator[Figure]:
 
 def _exact(study: "Online", lengths: Sequence[int]) -> Iterator[Figure]:
     table = ("efficiency",)
-    text = "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
+    text = (
+        "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
+    )
     yield _figure(study, "exact", "exact_efficiency", table, text)
     if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "exact_map" in (study.figures or ())):
         text = (

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import FixedLocator, NullLocator
+from matplotlib.colors import Normalize
 
 from thermolearn.core.errors import InputError
 from thermolearn.models.online.figures.tables import LONG_TIME, OVER_TIME, online_view, plane
@@ -14,10 +13,10 @@ from thermolearn.plotting import marks
 from thermolearn.plotting.colours import DASHED, DOTTED, GREY, INK, SHADE, SOLID
 from thermolearn.plotting.curves import Curve, curves_of
 from thermolearn.plotting.drawing import Holds, drawing
-from thermolearn.plotting.sheet import Sheet, matrix, panels, sheet_of
+from thermolearn.plotting.sheet import Sheet, matrix, panels, sheet_of, width
 from thermolearn.plotting.words import QUANTITIES, algorithm_labels, label
 
-_WIDEST_RATIO = 4  # the colours end here, or a few extreme cells would wash out the rest
+_OCTAVES = 2  # the ratio's colours end here, or a few extreme cells would wash out the rest
 _EXACT, _CLOSURE = "exact", "Gaussian closure"
 
 
@@ -29,14 +28,17 @@ def exact_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | Non
         raise InputError("exact_map needs two axes with several values each. Use exact_efficiency.")
     x, y = shown.x, shown.series
     data, titles = shown.data.transpose("algorithm", y, x), algorithm_labels(shown.data.algorithm)
-    figure, (first, second) = matrix(2, len(titles), aspect=0.95)
+    narrow = width() < 4 and len(titles) > 1
+    figure, grid = matrix(len(titles), 2, aspect=0.95) if narrow else matrix(2, len(titles), aspect=0.95)
+    first, second = grid.T if narrow else grid
     figure.describe(data)
     exact = data.efficiency_exact
     ratio = data.efficiency / exact.where(exact != 0)
+    octaves = np.log2(ratio.clip(min=1e-9))  # a closure that is negative is off the low end of the scale
     highest = float(exact.max()) if (exact > 0).any() else 1.0
     rows: list[tuple[Any, xr.DataArray, dict[str, Any]]] = [
         (first, exact, {"norm": Normalize(0, highest)}),
-        (second, ratio, {"norm": LogNorm(1 / _WIDEST_RATIO, _WIDEST_RATIO), "cmap": "RdBu_r"}),
+        (second, octaves, {"norm": Normalize(-_OCTAVES, _OCTAVES), "cmap": "RdBu_r"}),
     ]
     meshes = []
     for axes, values, colours in rows:
@@ -44,16 +46,14 @@ def exact_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | Non
             marks.horizontal(ax, data[x])
             ax.set_yscale(**marks.scale_for(data[y]))
             xs, ys = marks.edges(ax.xaxis, data[x].values), marks.edges(ax.yaxis, data[y].values)
-            # A closure that gives a negative efficiency is off the low end of the scale.
-            cells = values.sel(algorithm=name)
-            mesh = ax.pcolormesh(xs, ys, cells.where(~(cells < 0), 1e-9), rasterized=True, **colours)
+            mesh = ax.pcolormesh(xs, ys, values.sel(algorithm=name), rasterized=True, **colours)
             _cover_missing(ax, xs, ys, data.exact_status.sel(algorithm=name).values)
             ax.set(title=titles[name], ylabel=label(data[y]), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
         meshes.append(mesh)
-    figure.colorbar(meshes[0], ax=list(first), label=f"exact {QUANTITIES['efficiency']}", pad=0.02)
-    bar = figure.colorbar(meshes[1], ax=list(second), label="closure / exact", pad=0.02, extend="both")
-    bar.set_ticks(FixedLocator([0.25, 0.5, 1, 2, 4]), labels=["1/4", "1/2", "1", "2", "4"])
-    bar.ax.yaxis.set_minor_locator(NullLocator())
+    place: Any = {"pad": 0.02, "location": "top" if narrow else "right"}
+    figure.colorbar(meshes[0], ax=list(first), label=f"exact {QUANTITIES['efficiency']}", **place)
+    bar = figure.colorbar(meshes[1], ax=list(second), label="closure / exact", extend="both", **place)
+    bar.set_ticks(range(-_OCTAVES, _OCTAVES + 1), labels=["1/4", "1/2", "1", "2", "4"])
     if ratio.notnull().any():
         figure.remarks.append(f"ratios from {float(ratio.min()):.2g} to {float(ratio.max()):.2g}")
     return figure
@@ -87,17 +87,18 @@ def exact_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: st
     figure, axes = panels(len(titles), sharex=True, sharey=True)
     figure.describe(shown.data)
     placed = dict(zip(titles, axes, strict=True))
-    for row, curve in enumerate(curves_of(shown)):
+    drawn, along = curves_of(shown), shown.data[shown.x or "nu"]
+    for curve in drawn:
         ax, data = placed[curve.algorithm], curve.data
-        along = data[shown.x or "nu"]
         look = marks.line(ax, along, data.efficiency_exact, **curve.look)
         closure = data.efficiency.where(data.status != "runaway")
         marks.line(ax, along, closure, linestyle=DASHED, **curve.look, **marks.OPEN)
-        _flag_missing(ax, curve, along, row % 3)
         if curve.setting:
             figure.key(curve.setting, **look)
         marks.horizontal(ax, along)
         ax.set(title=curve.title, ylabel=QUANTITIES["efficiency"])
+    for row, curve in enumerate(drawn):
+        _flag_missing(placed[curve.algorithm], curve, along, row % 3)
     few = along.size <= marks.FEW
     figure.key(_EXACT, linestyle=SOLID, marker="o" * few)
     figure.key(_CLOSURE, linestyle=DASHED, marker="o" * few, **marks.OPEN)

@@ -1,0 +1,64 @@
+"""The figures show the tables' numbers, and the claims are judged on the exact heat."""
+
+import numpy as np
+import pytest
+
+import thermolearn as tl
+from claim_checks import CLAIMS, verdict
+from models.online.wrong_data import WRONG
+from shown import curve, mesh, panels, words
+from study_runner import drawn, tables_of
+from thermolearn.pipeline import config
+
+
+@pytest.fixture(scope="module")
+def plane():
+    keys = {"algorithms": ["hebbian", "adatron"], "k": [0.1, 1], "nu": [1, 2, 9], "exact_heat": True}
+    return drawn(keys | {"figures": ["exact_map", "exact_efficiency"]})
+
+
+def test_the_map_shows_the_exact_efficiency_and_the_ratio(plane):
+    tables, figures = plane
+    for name, title in ("hebbian", "Hebbian"), ("adatron", "AdaTron"):
+        cells = tables["efficiency"].sel(algorithm=name)
+        exact, ratio = (np.ma.filled(mesh(ax)[2], np.nan) for ax in panels(figures["exact_map"], title=title))
+        np.testing.assert_allclose(exact, cells.efficiency_exact)
+        np.testing.assert_allclose(2**ratio, cells.efficiency / cells.efficiency_exact)
+    assert "run away" in words(figures["exact_map"]) and "no exact value" not in words(figures["exact_map"])
+
+
+def test_the_curves_show_both_efficiencies(plane):
+    tables, figures = plane
+    row, axes = tables["efficiency"].sel(algorithm="hebbian", k=1), panels(figures["exact_efficiency"])
+    exact, closure = curve(axes, row.nu, row.efficiency_exact), curve(axes, row.nu, row.efficiency)
+    assert exact.artist.get_linestyle() == "-" != closure.artist.get_linestyle()
+
+
+@pytest.mark.parametrize("name", ["exact_map", "exact_efficiency"])
+def test_unsolved_cells_are_marked(plane, name):
+    table = plane[0]["efficiency"].copy(deep=True)
+    table.exact_status[0, 0, 0], table.efficiency_exact[0, 0, 0] = "paths_disagree", np.nan
+    assert "no exact value (paths disagree)" in words(getattr(tl.plot, name)(table))
+
+
+def test_the_two_costs_and_their_claim():
+    course = tl.time_course(["adatron"], [0.001], [2.95], [10, 200, 1000], exact_heat=True)
+    row, figure = course.squeeze(), tl.plot.exact_cost(course)
+    for heat in row.excess_heat, row.excess_heat_exact:
+        curve(panels(figure, "cost"), row.t, row.entropy_change + heat)
+    curve(panels(figure, "efficiency"), row.t, row.efficiency_exact)
+    assert "closure fails" in words(figure)
+    name = "second_bound_at_all_times_exact"
+    assert (verdict(name, course), verdict(name, WRONG[name](course))) == ("reproduced", "not reproduced")
+    course.exact_status[..., 0] = "unconverged"
+    assert verdict(name, course) == "not tested"
+
+
+@pytest.mark.slow
+def test_the_default_map_is_solved_throughout_and_decides_its_claims():
+    table = tables_of(config.load().studies["exact_heat"])["efficiency"]
+    assert ((table.exact_status == "solved") == (table.status == "steady")).all()
+    assert table.efficiency_exact.max() < 2 / np.pi**2
+    for name in (claim.name for claim in CLAIMS if claim.tables == ("exact_heat/efficiency",)):
+        verdicts = ["reproduced", "not reproduced"][:: -1 if name == "ranking_exact" else 1]
+        assert [verdict(name, table), verdict(name, WRONG[name](table))] == verdicts, name

@@ -1,0 +1,85 @@
+"""The claims that rest on the Gaussian closure, judged once more with the exact excess heat."""
+
+from dataclasses import replace
+
+import numpy as np
+import xarray as xr
+
+from thermolearn.models.online.claims import bounds, efficiency
+from thermolearn.models.online.claims.paper import COORDINATES, PAPER, spans, whole_map
+from thermolearn.study.claims import Claim, Finding, claims_of, need
+
+CLAIMS: list[Claim] = []
+claim = claims_of(PAPER, CLAIMS, COORDINATES)
+
+_MAP, _COURSE = "exact_heat/efficiency", "exact_second_law/course"
+_EXACTLY = "With the exact excess heat in place of eq. (108):"
+_ERROR = "about 10⁻⁵ (least action)"
+_POTENTIAL_FALLS = (
+    "An identity: the potential of the true steady state falls along eq. (45). The least action is found "
+    "anew for each value, so this tests the solver. See docs/exact-heat.md."
+)
+
+
+def _exact(table: xr.Dataset) -> xr.Dataset:
+    """The table with the exact heat and efficiency in place of the paper's. A runaway keeps its 0."""
+    away = table.status == "runaway"
+    need(((table.exact_status == "solved") | away).all(), "an exact value in every steady cell")
+    return table.assign(
+        excess_heat=table.excess_heat_exact, efficiency=table.efficiency_exact.where(~away, 0)
+    )
+
+
+def _again(name: str, identity: str = "") -> Claim:
+    """A claim on the maps, by its own criterion."""
+    (paper,) = (one for one in (*efficiency.CLAIMS, *bounds.CLAIMS) if one.name == name)
+
+    def test(table: xr.Dataset) -> Finding:
+        assert paper.test
+        return paper.test(_exact(table))
+
+    return replace(
+        paper,
+        name=f"{name}_exact",
+        statement=f"{_EXACTLY} {paper.statement}",
+        tables=(_MAP,),
+        test=test,
+        identity=identity or paper.identity,
+    )
+
+
+CLAIMS += map(_again, ("highest_efficiency", "hebbian_symmetry", "others_asymmetry", "half_the_cost"))
+CLAIMS.append(_again("second_bound", _POTENTIAL_FALLS))
+
+
+@claim(
+    "Sec. VI, App. G",
+    f"{_EXACTLY} At all times the information is at most the entropy change plus the excess heat.",
+    "ΔS + Q_ex ≥ I",
+    "The cost is even above I_G at every time for AdaTron at k = 0.001, ν̃ = 2.95, where eq. (108) fails.",
+    _COURSE,
+    identity=_POTENTIAL_FALLS,
+)
+def second_bound_at_all_times_exact(table: xr.Dataset) -> Finding:
+    spans(table, "t", 10, 1000)
+    line = _exact(table.sel(algorithm="adatron", k=0.001, nu=2.95))
+    surplus = line.entropy_change + line.excess_heat - line.weight_information
+    value = f"the cost exceeds I_G by {float(surplus.min()):.2f} to {float(surplus.max()):.2f} nats"
+    return Finding(value, _ERROR, (surplus >= 0).all())
+
+
+@claim(
+    "Sec. VII.3, Fig. 6",
+    f"{_EXACTLY} The three algorithms rank by efficiency as the paper's maps show.",
+    "the order that eq. (108) gives",
+    "The order is the same in at least 95% of the cells.",
+    _MAP,
+    note="The paper draws this ranking and does not state it. Where the order changes, its maps show the "
+    "Gaussian closure's error and not the algorithms.",
+)
+def ranking_exact(table: xr.Dataset) -> Finding:
+    closure = whole_map(table)
+    paper, exact = (np.argsort(-one.efficiency.values, axis=0) for one in (closure, _exact(closure)))
+    same, same_best = (paper == exact).all(axis=0), paper[0] == exact[0]
+    value = f"the same order in {same.mean():.0%} of the cells, and the same best in {same_best.mean():.0%}"
+    return Finding(value, "depends on the map's ranges", same.mean() >= 0.95)
