@@ -10,19 +10,20 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import xarray as xr
 from numpy.polynomial import Legendre, legendre
 
-from thermolearn.learning.gaussian import mutual_information
+from thermolearn.learning.gaussian import entropy_change, mutual_information
 from thermolearn.learning.parameters import NU
 from thermolearn.learning.schedule import SCHEDULE, Rows
 from thermolearn.models.online.exact.hamiltonian import Linear
 from thermolearn.models.online.exact.learner import learner_of
 from thermolearn.models.online.exact.potential import SOLVED, UNCONVERGED, potential
 from thermolearn.models.online.parameters import Setup
+from thermolearn.models.online.theory.cells import Cells
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import time_courses
-from thermolearn.models.online.theory.outputs import signal_to_noise
+
+NO_COST = "no_cost"
 
 _NODES = legendre.leggauss(8)[0]
 _PANEL_TOLERANCE = 1e-4  # of a panel's two highest coefficients; the integral is some fifty times closer
@@ -34,11 +35,9 @@ class Unsolved(Exception):
     """Its one argument is the status that says why."""
 
 
-def points(theory: xr.Dataset) -> np.ndarray:
-    """The theory's states as points (v, r), along a new last axis."""
-    with np.errstate(all="ignore"):
-        v, u = 2 * (theory.entropy_change - theory.weight_information).values, signal_to_noise(theory).values
-        return np.stack([v, np.arcsinh(u * np.exp(v / 2))], axis=-1)
+def point(v: Any, u: Any) -> np.ndarray:
+    """The theory's states (v, u) as points (v, r), along a new last axis."""
+    return np.stack([v, np.arcsinh(u * np.exp(v / 2))], axis=-1)
 
 
 def signal(x: np.ndarray) -> np.ndarray:
@@ -51,13 +50,22 @@ class Course:
 
     def __init__(self, values: Mapping[str, Any], table: Rows) -> None:
         self.values, self.table, self.setup = values, table, Setup.of(values, table)
+        start = Cells.of(self.setup).start.at(0)
+        self.start, self._entropy_at_start = point(start.v, start.u), entropy_change(start.v, start.u)
+
+    def points(self, theory: Mapping[Any, Any]) -> np.ndarray:
+        """x from the theory's outputs. Those count the entropy from the start, and v counts from equilibrium."""
+        information = np.asarray(theory["weight_information"])
+        v = 2 * (np.asarray(theory["entropy_change"]) - information + self._entropy_at_start)
+        return point(v, np.copysign(np.sqrt(np.expm1(2 * information)), np.asarray(theory["R"])))
 
     def path(self, times: np.ndarray) -> np.ndarray:
         """x at finite times."""
         theory = time_courses(times, self.table or None, **self.values)
-        if (status := theory.status.values.flat[0]) != "steady":
-            raise Unsolved(status)
-        return points(theory)
+        for status in theory.status.values.flat:
+            if status not in ("steady", NO_COST):  # the closure's cost has no bearing on x
+                raise Unsolved(status)
+        return self.points(theory)
 
     def steady_states(self, rates: np.ndarray) -> np.ndarray:
         if rates.max() > NU.high:
@@ -67,7 +75,7 @@ class Course:
         for status in theory.status.values.flat:
             if status != "steady":
                 raise Unsolved("crosses_critical" if status == "runaway" else status)
-        return points(theory)
+        return self.points(theory)
 
     def rate(self, t: float) -> float:
         return self.setup.nu * self.setup.schedule(t)
@@ -102,9 +110,9 @@ class Course:
         brief = (times - start) * Linear.at(learner, x_start).rates[1] < _BRIEF
         origins = {kind: potential(learner, steady, x_start, kind) for kind in set(brief.tolist())}
         falls, statuses = [], []
-        for t, point, is_brief in zip(times, x, brief.tolist(), strict=True):
+        for t, x_t, is_brief in zip(times, x, brief.tolist(), strict=True):
             origin = origins[is_brief]
-            here = potential(learner, steady, point, is_brief) if origin.status == SOLVED else origin
+            here = potential(learner, steady, x_t, is_brief) if origin.status == SOLVED else origin
             falls.append(
                 (t - start) * (origin.decay + here.decay) / 2 if is_brief else origin.value - here.value
             )
@@ -144,8 +152,8 @@ class Course:
         times = left + (right - left) * (1 + _NODES) / 2
         rates, x = np.array([self.rate(t) for t in times]), self.path(times)
         decays = []
-        for rate, steady, point in zip(rates, self.steady_states(rates), x, strict=True):
-            found = potential(learner_of(self.setup, rate), steady, point, with_decay=True)
+        for rate, steady, x_t in zip(rates, self.steady_states(rates), x, strict=True):
+            found = potential(learner_of(self.setup, rate), steady, x_t, with_decay=True)
             if found.status != SOLVED:
                 raise Unsolved(found.status)
             decays.append(found.decay)

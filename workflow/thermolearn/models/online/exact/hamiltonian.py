@@ -5,8 +5,10 @@ A path x(t) has the probability exp(−N·∫L dt), with L(x, ẋ) = max over p 
     H = ln⟨exp[p_Q(2νzF + ν²F²) + p_R·νσxF]⟩ + 2(1 − kQ)p_Q − kR·p_R + 4Q·p_Q² + 4R·p_Q·p_R + p_R².
 
 The first term is a sample's kick, and the others are the potential and the bath. ∂H/∂p at p = 0 is eq. (45).
-The solver's x is v = ln(kV) and r = arsinh(R√k), which vanish in equilibrium. Weights that get no kicks decay
-along a straight line in them, and that is close to the cheapest path when learning is strong.
+At the temperature θ the terms of the bath, those without k or a kick, are θ times as large.
+
+The solver's x is v = ln(kV/θ) and r = arsinh(R·√(k/θ)), which vanish in equilibrium. Weights that get no kicks
+decay along a straight line in them, and that is close to the cheapest path when learning is strong.
 """
 
 import cmath
@@ -34,7 +36,7 @@ class Hamiltonian(NamedTuple):
 
 @jit
 def hamiltonian(learner: Learner, v: float, r: float, p_v: float, p_r: float) -> Hamiltonian:
-    k, bath = learner.k, learner.k * math.exp(-v)  # the bath's strength is T/V
+    k, bath = learner.k, learner.k * math.exp(-v)  # the bath's strength is θ/V
     shrink = math.exp(-v / 2)
     u, u_per_r = math.sinh(r) * shrink, math.cosh(r) * shrink
     sine = 1 / math.sqrt(1 + u * u)

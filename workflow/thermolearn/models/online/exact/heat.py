@@ -12,11 +12,11 @@ from thermolearn.core.sweep import Variable, sweep
 from thermolearn.learning.gaussian import mutual_information
 from thermolearn.learning.information import information_of_signal
 from thermolearn.learning.parameters import T
-from thermolearn.learning.schedule import QUENCH, Rows, TableLike, check_table
-from thermolearn.models.online.exact.course import Course, Unsolved, points, signal
+from thermolearn.learning.schedule import QUENCH, TableLike, check_table
+from thermolearn.models.online.exact.course import NO_COST, Course, Unsolved, signal
 from thermolearn.models.online.exact.learner import learner_of
 from thermolearn.models.online.exact.potential import SOLVED, potential
-from thermolearn.models.online.parameters import PARAMETERS, Setup
+from thermolearn.models.online.parameters import PARAMETERS
 from thermolearn.models.online.theory.crossings import log_breaks
 from thermolearn.models.online.theory.fixed_points import fixed_points
 from thermolearn.models.online.theory.heat import excess_heat, time_courses
@@ -29,9 +29,12 @@ VARIABLES = {
 }
 
 # What the method covers. Any other parameter or setting, also a future one, must be at its default.
-COVERED = ("algorithm", "k", "nu", "ramp", "anneal", "anneal_time", "flip", "field_noise")
+COVERED = (
+    *("algorithm", "k", "nu", "ramp", "anneal", "anneal_time"),
+    *("flip", "field_noise", "temperature", "Q0", "R0"),
+)
 
-_EQUILIBRIUM = np.zeros(2)
+_STATE = ("status", "entropy_change", "weight_information", "R")
 
 
 def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) -> xr.Dataset:
@@ -45,7 +48,8 @@ def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) 
             _check_covered(values | settings)
             if values["nu"] == 0:
                 return _limit(time_courses(t, rows or None, **values))
-            return _outputs(*Course(values, rows).at(t))
+            course = Course(values, rows)
+            return _outputs(course.start, *course.at(t))
         except Unsolved as unsolved:
             return _missing(unsolved.args[0], t.shape)
 
@@ -53,13 +57,13 @@ def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) 
         return sweep(over_time, axes, VARIABLES, along=(T, t))
 
     theory = fixed_points(rows or None, **given)
-    ends = zip(theory.status.values.flat, points(theory).reshape(-1, 2), strict=True)
+    ends = zip(*(theory[name].values.flat for name in _STATE), strict=True)
 
     def in_the_end(**values: Any) -> dict[str, Any]:
-        status, steady = next(ends)  # cells come in the order of the grid
+        end = dict(zip(_STATE, next(ends), strict=True))  # cells come in the order of the grid
         try:
             _check_covered(values | settings)
-            return _in_the_end(values, rows, status, steady)
+            return _in_the_end(Course(values, rows), end)
         except Unsolved as unsolved:
             return _missing(unsolved.args[0], ())
 
@@ -74,33 +78,42 @@ def _check_covered(values: Mapping[str, Any]) -> None:
         if name not in COVERED and not np.array_equal(value, defaults.get(name)):
             raise Unsolved(f"not_built: {name}")
     if values["k"] == 0:
-        raise Unsolved("not_built: k = 0")
+        raise Unsolved("no_potential")
+    if values["temperature"] == 0:
+        raise Unsolved("zero_temperature")
 
 
-def _in_the_end(values: Mapping[str, Any], rows: Rows, status: str, steady: np.ndarray) -> dict[str, Any]:
-    setup = Setup.of(values, rows)
-    if status != "steady":
-        raise Unsolved(status)
+def _in_the_end(course: Course, end: Mapping[str, Any]) -> dict[str, Any]:
+    """`end` has the theory's outputs at the cell's fixed point."""
+    setup, table = course.setup, course.table or None
+    if end["status"] != "steady":
+        raise Unsolved(end["status"])
     if setup.nu == 0:
-        return _limit(excess_heat(fixed_points(rows or None, **values), rows or None, **values))
+        return _limit(excess_heat(fixed_points(table, **course.values), table, **course.values))
     if setup.schedule == QUENCH:
-        found = potential(learner_of(setup, setup.nu), steady, _EQUILIBRIUM)
-        return _outputs(steady, found.value, found.status)
-    return _outputs(*(column[0] for column in Course(values, rows).at(np.array([math.inf]))))
+        steady = course.points(end)
+        found = potential(learner_of(setup, setup.nu), steady, course.start)
+        return _outputs(course.start, steady, found.value, found.status)
+    return _outputs(course.start, *(column[0] for column in course.at(np.array([math.inf]))))
 
 
-def _outputs(x: np.ndarray, production: Any, status: Any) -> dict[str, Any]:
-    """The cost is Σ = ΔS + Q_ex = I_G + production, and ΔS = I_G + v/2."""
-    u = signal(x)
+def _outputs(start: np.ndarray, x: np.ndarray, production: Any, status: Any) -> dict[str, Any]:
+    """The cost Σ = ΔS + Q_ex is the gain in I_G plus the production, and ΔS is that gain plus Δv/2.
+
+    After a start with some overlap the gain can be negative, and cancel the digits that the production has.
+    """
+    u, known = signal(x), mutual_information(signal(start))
+    cost = mutual_information(u) - known + production
+    costless = abs(cost) < 1e-3 * production + 1e-5 * known
     return {
-        "excess_heat_exact": production - x[..., 0] / 2,
-        "efficiency_exact": ratio(information_of_signal(u), mutual_information(u) + production),
-        "exact_status": status,
+        "excess_heat_exact": production - (x[..., 0] - start[0]) / 2,
+        "efficiency_exact": np.where(costless, math.nan, ratio(information_of_signal(u), cost)),
+        "exact_status": np.where(costless, NO_COST, status).tolist(),
     }
 
 
 def _limit(theory: xr.Dataset) -> dict[str, Any]:
-    """At ν = 0 the efficiency is a limit, and in that limit the steady state is Gaussian."""
+    """At ν = 0 the steady state is Gaussian, and so it is in the limit that then gives the efficiency."""
     return {
         "excess_heat_exact": theory.excess_heat.values,
         "efficiency_exact": theory.efficiency.values,

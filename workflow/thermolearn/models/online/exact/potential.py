@@ -17,13 +17,11 @@ from thermolearn.models.online.exact.kicks import Learner
 
 SOLVED, UNCONVERGED, PATHS_DISAGREE = "solved", "unconverged", "paths_disagree"
 
-TOLERANCE = (
-    5e-6  # relative, between two extrapolations; the value is a further one, and as a rule much closer
-)
+# Relative, between two extrapolations. The value is a further one, and as a rule much closer.
+TOLERANCE = 5e-6
 _DECAY_TOLERANCE = 5e-5
-_LINEAR_RANGE = (
-    3e-4  # within this share of the way to equilibrium Φ is quadratic, and the action mostly rounding
-)
+# Within this share of the way to equilibrium Φ is quadratic, and the action mostly rounding.
+_LINEAR_RANGE = 3e-4
 _RELAXATION_TIMES = 30
 _SEGMENTS_PER_E_FOLD = 2.2
 _SEGMENTS_PER_FALL = 4  # further ones, for each unit by which r falls
