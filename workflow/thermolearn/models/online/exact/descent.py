@@ -38,7 +38,7 @@ def _action(
 
 @jit
 def _derivatives(
-    learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray
+    learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray, careful: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The action's gradient by all nodes, and its Hessian as a positive band less a band of curvature.
 
@@ -48,7 +48,8 @@ def _derivatives(
     gradient, positive, curvature = np.zeros(size), np.zeros((size, _BAND)), np.zeros((size, _BAND))
     H, miss = np.zeros((7, 2)), np.zeros((4, 2))
     for i in range(dt.size):
-        expand(learner, (x[i, 0] + x[i + 1, 0]) / 2, (x[i, 1] + x[i + 1, 1]) / 2, p[i, 0], p[i, 1], H)
+        v, r = (x[i, 0] + x[i + 1, 0]) / 2, (x[i, 1] + x[i + 1, 1]) / 2
+        expand(learner, v, r, p[i, 0], p[i, 1], careful, H)
         for m in range(4):  # v and r of the segment's first node, then of its second
             axis, sign = m % 2, -1.0 if m < 2 else 1.0
             gradient[2 * i + m] += sign * p[i, axis] - dt[i] * H[0, axis] / 2
@@ -101,7 +102,7 @@ def _solve(
 
 @jit
 def descend(
-    learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray, most_steps: int
+    learner: Learner, x: np.ndarray, dt: np.ndarray, p: np.ndarray, careful: bool, most_steps: int
 ) -> tuple[bool, float, float, float]:
     """Move the inner nodes `x` and the segments' momenta `p`, in place, to a local minimum of the action.
 
@@ -114,7 +115,7 @@ def descend(
     step, new_x, new_p = np.zeros(2 * last + 2), np.zeros((last + 1, 2)), np.zeros((last, 2))
     length = 1.0
     for _ in range(most_steps if action < math.inf else 0):
-        gradient, positive, curvature = _derivatives(learner, x, dt, p)
+        gradient, positive, curvature = _derivatives(learner, x, dt, p, careful)
         # Far from the minimum, leave out as much curvature as it takes to make the step a descent.
         share = gain = 0.0
         for share in (1.0, 0.98, 0.9, 0.7, 0.4, 0.0):

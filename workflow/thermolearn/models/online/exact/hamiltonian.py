@@ -20,7 +20,8 @@ import numpy as np
 from thermolearn.core.jit import jit
 from thermolearn.models.online.exact.kicks import Learner, cumulants
 
-_STEP = 1e-4  # of differences in v and r
+_STEP, _SHORTEST_STEP = 1e-4, 1e-10  # of differences in v and r
+_MOST_CHANGE = 4e-3  # of the noise over such a difference, relative
 
 
 class Hamiltonian(NamedTuple):
@@ -100,21 +101,34 @@ def lagrangian(
 
 
 @jit
-def expand(learner: Learner, v: float, r: float, p_v: float, p_r: float, out: np.ndarray) -> None:
-    """Fill the seven rows of `out` with H_x and the matrices H_xx, H_px and the inverse of H_pp."""
+def expand(
+    learner: Learner, v: float, r: float, p_v: float, p_r: float, careful: bool, out: np.ndarray
+) -> None:
+    """Fill the seven rows of `out` with H_x and the matrices H_xx, H_px and the inverse of H_pp.
+
+    Where rare giant kicks carry a path, H is close to diverging. `careful` differences then take shorter steps.
+    """
     here = hamiltonian(learner, v, r, p_v, p_r)
-    for j in range(2):
-        dv, dr = _STEP * (1 - j), _STEP * j
-        up, down = (
-            hamiltonian(learner, v + dv, r + dr, p_v, p_r),
-            hamiltonian(learner, v - dv, r - dr, p_v, p_r),
-        )
-        out[0, j] = (up.H - down.H) / (2 * _STEP)
-        out[1 + j, j] = (up.H - 2 * here.H + down.H) / (_STEP * _STEP)
-        out[3, j], out[4, j] = (up.v_dot - down.v_dot) / (2 * _STEP), (up.r_dot - down.r_dot) / (2 * _STEP)
-    diagonal = hamiltonian(learner, v + _STEP, r + _STEP, p_v, p_r).H - here.H
-    mixed = (diagonal / _STEP - out[0, 0] - out[0, 1]) / _STEP - (out[1, 0] + out[2, 1]) / 2
-    out[1, 1] = out[2, 0] = mixed
+    step = _STEP
+    while True:
+        change = 0.0
+        for j in range(2):
+            dv, dr = step * (1 - j), step * j
+            up = hamiltonian(learner, v + dv, r + dr, p_v, p_r)
+            down = hamiltonian(learner, v - dv, r - dr, p_v, p_r)
+            out[0, j] = (up.H - down.H) / (2 * step)
+            out[1 + j, j] = (up.H - 2 * here.H + down.H) / (step * step)
+            out[3, j], out[4, j] = (up.v_dot - down.v_dot) / (2 * step), (up.r_dot - down.r_dot) / (2 * step)
+            change += abs(up.vv - down.vv) / here.vv + abs(up.rr - down.rr) / here.rr
+        if not careful or change < _MOST_CHANGE or step < _SHORTEST_STEP:
+            break
+        step /= 5
+    diagonal = hamiltonian(learner, v + step, r + step, p_v, p_r).H - here.H
+    if step == _STEP:
+        diagonal -= step * (out[0, 0] + out[0, 1])
+    else:  # the terms of the action's Hessian then nearly cancel, so it pays to difference to both sides
+        diagonal = (diagonal + hamiltonian(learner, v - step, r - step, p_v, p_r).H - here.H) / 2
+    out[1, 1] = out[2, 0] = diagonal / (step * step) - (out[1, 0] + out[2, 1]) / 2
     determinant = here.vv * here.rr - here.vr * here.vr
     out[5, 0], out[6, 1] = here.rr / determinant, here.vv / determinant
     out[5, 1] = out[6, 0] = -here.vr / determinant
@@ -130,7 +144,7 @@ class Linear(NamedTuple):
     @classmethod
     def at(cls, learner: Learner, x: np.ndarray) -> "Linear":
         h, derivatives = hamiltonian(learner, x[0], x[1], 0.0, 0.0), np.zeros((7, 2))
-        expand(learner, x[0], x[1], 0.0, 0.0, derivatives)
+        expand(learner, x[0], x[1], 0.0, 0.0, False, derivatives)
         return cls(np.array([h.v_dot, h.r_dot]), derivatives[3:5], np.array([[h.vv, h.vr], [h.vr, h.rr]]))
 
     @property
