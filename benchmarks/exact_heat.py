@@ -31,9 +31,8 @@ def main() -> None:
     print("| algorithm | steady cells | solved | ms a cell | times the closure's |")
     print("|---|---|---|---|---|")
     for name, (steady, solved, exact, closure) in rows.items():
-        print(
-            f"| {name} | {steady:.0f} | {solved / steady:.1%} | {1e3 * exact / steady:.1f} | {exact / closure:.0f} |"
-        )
+        cost = f"{1e3 * exact / steady:.1f} | {exact / closure:.0f}"
+        print(f"| {name} | {steady:.0f} | {solved / steady:.1%} | {cost} |")
 
 
 if __name__ == "__main__":

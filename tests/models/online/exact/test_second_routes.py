@@ -103,6 +103,40 @@ def test_hebbian_quenches_follow_the_closed_form(flip, noise):
         np.testing.assert_allclose(production(result), start - np.array([*left, 0]), rtol=2e-5)
 
 
+def test_any_temperature_and_start_follow_the_closed_form():
+    """In units of √θ the weights are at temperature 1, with the rate ν/√θ."""
+    random = np.random.default_rng(5)
+    for k, nu, theta, size in 10 ** random.uniform([-1, -0.5, -2, -1], [1, 1, 2, 1], (4, 4)):
+        Q0 = size * theta / k
+        cell = {"temperature": theta, "Q0": Q0, "R0": random.uniform(-0.9, 0.9) * Q0**0.5, "exact_heat": True}
+        course = tl.time_course("hebbian", k, nu, np.array([0, 1e-4, 1]) / k, **cell)
+        end = tl.steady_state("hebbian", k, nu, **cell)
+        Q, R, heat = (np.append(course[name], end[name]) for name in ("Q", "R", "excess_heat_exact"))
+        phi = [
+            hebbian_potential(k, nu / theta**0.5, *x)[0]
+            for x in zip(Q[:-1] / theta, R[:-1] / theta**0.5, strict=True)
+        ]
+        log_density = np.append(phi, 0) + np.log(Q - R**2) / 2
+        np.testing.assert_allclose(heat, log_density[0] - log_density, rtol=2e-5, atol=1e-12)
+        cost = end.entropy_change + end.excess_heat_exact
+        assert end.efficiency_exact.item() == pytest.approx((end.information / cost).item())
+
+
+def test_a_temperature_rescales_a_ramp_of_a_formula():
+    warm = tl.steady_state(formula("z < 1"), 1, 2, ramp=0.3, temperature=4, exact_heat=True)
+    scaled = tl.steady_state(formula("z < 0.5"), 1, 1, ramp=0.3, exact_heat=True)
+    assert warm.efficiency_exact.item() == pytest.approx(scaled.efficiency_exact.item(), rel=1e-5)
+
+
+def test_cells_that_need_the_finer_starts():
+    steep = tl.steady_state("hebbian", 0.001, 10, exact_heat=True)
+    assert production(steep).item() == pytest.approx(hebbian_potential(0.001, 10, 1000, 0)[0], rel=1e-5)
+    # Giant kicks carry these paths. The middle cell must lie on the curve through its neighbours.
+    kicked = tl.steady_state("adatron", 0.1, [1.49, 1.5, 1.51], flip=0.02, exact_heat=True)
+    below, middle, above = production(kicked).values
+    assert middle == pytest.approx((below + above) / 2, rel=2e-4)
+
+
 def test_a_hebbian_ramp_follows_the_closed_form():
     k, nu, ramp = 0.5, 3, 2
     nodes, weights = np.polynomial.legendre.leggauss(20)

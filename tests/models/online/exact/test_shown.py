@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import thermolearn as tl
-from claim_checks import CLAIMS, verdict
+from claim_checks import verdict
 from models.online.wrong_data import WRONG
 from shown import curve, mesh, panels, words
-from study_runner import drawn, tables_of
-from thermolearn.pipeline import config
+from study_runner import drawn
+from thermolearn.learning.algorithm import NAMED
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +55,20 @@ def test_the_two_costs_and_their_claim():
 
 
 @pytest.mark.slow
-def test_the_default_map_is_solved_throughout_and_decides_its_claims():
-    table = tables_of(config.load().studies["exact_heat"])["efficiency"]
-    assert ((table.exact_status == "solved") == (table.status == "steady")).all()
-    assert table.efficiency_exact.max() < 2 / np.pi**2
-    for name in (claim.name for claim in CLAIMS if claim.tables == ("exact_heat/efficiency",)):
-        verdicts = ["reproduced", "not reproduced"][:: -1 if name == "ranking_exact" else 1]
-        assert [verdict(name, table), verdict(name, WRONG[name](table))] == verdicts, name
+def test_wrong_models_flip_the_verdicts_on_the_maps():
+    """One algorithm under all three names, to save time. The default run's test has the true maps."""
+    grid = np.geomspace(0.01, 100, 17)
+
+    def exact_map(algorithm, **start):
+        table = tl.steady_state([algorithm], grid, grid, exact_heat=True, **start).drop_vars(list(start))
+        return table.isel(algorithm=[0, 0, 0]).assign_coords(algorithm=list(NAMED))
+
+    hebbian, adatron = exact_map("hebbian"), exact_map("adatron")
+    told = exact_map("hebbian", Q0=1, R0=0.3)  # starts with knowledge that it has not paid for
+    for name in "highest_efficiency_exact", "half_the_cost_exact", "second_bound_exact":
+        assert (verdict(name, hebbian), verdict(name, told)) == ("reproduced", "not reproduced"), name
+    assert verdict("hebbian_symmetry_exact", hebbian) == "reproduced"
+    assert verdict("hebbian_symmetry_exact", adatron) == "not reproduced"
+    assert verdict("others_asymmetry_exact", hebbian) == "not reproduced"
+    # The closure never underrates Hebbian learning.
+    assert (hebbian.efficiency_exact <= hebbian.efficiency).all()

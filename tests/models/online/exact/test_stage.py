@@ -7,6 +7,7 @@ import xarray as xr
 import thermolearn as tl
 from study_runner import build, study_of
 from thermolearn.models.online.exact import heat, potential
+from thermolearn.models.online.glossary import GLOSSARY
 from thermolearn.models.online.parameters import EXACT_OUTPUTS
 from thermolearn.report.flags import flags
 from workflow_runner import Project
@@ -27,13 +28,21 @@ def assert_missing(result, status):
         ({"algorithm": "adatron", "nu": 1, "table": [[0, 9], [1, 1]]}, "crosses_critical"),
         ({"algorithm": "hebbian", "nu": 1, "drift": 0.5}, "not_built: drift"),
         ({"algorithm": formula("1 + (abs(Q - 1.5) < 1e-3)"), "nu": 1}, "not_built: narrow window in Q"),
+        ({"algorithm": "hebbian", "nu": 1, "k": 0, "Q0": 1}, "no_potential"),
+        ({"algorithm": "hebbian", "nu": 1, "temperature": 0, "Q0": 1}, "zero_temperature"),
         # Its kicks have no exponential moments.
         ({"algorithm": formula("(z < 0) * z * z"), "nu": 0.2}, "unconverged"),
     ],
 )
 def test_a_missing_value_says_why(cell, status):
-    assert_missing(tl.steady_state(k=1, exact_heat=True, **cell), status)
-    assert_missing(tl.time_course(k=1, t=[1, 2], exact_heat=True, **cell), status)
+    assert_missing(tl.steady_state(exact_heat=True, **{"k": 1} | cell), status)
+    assert_missing(tl.time_course(t=[1, 2], exact_heat=True, **{"k": 1} | cell), status)
+
+
+def test_knowledge_that_cost_nothing_has_no_efficiency():
+    course = tl.time_course("hebbian", 1, 1, [0, 1], R0=0.5, exact_heat=True)
+    assert list(course.exact_status) == ["no_cost", "solved"]
+    assert course.excess_heat_exact[0] == 0 and list(course.efficiency_exact.isnull()) == [True, False]
 
 
 def test_what_is_not_known_to_be_covered_is_not_built(monkeypatch):
@@ -69,7 +78,19 @@ def test_a_least_action_that_one_start_alone_finds_is_no_value(monkeypatch):
     monkeypatch.setattr(potential, "_starts", only_the_first_is_cheaper)
     result = tl.steady_state("hebbian", 1, 1, exact_heat=True)
     assert_missing(result, "paths_disagree")
-    assert [flag.reason for flag in flags(result)] == ["exact: paths_disagree"]
+    (flag,) = flags(result)
+    assert flag.reason == "exact: paths_disagree" and flag.reason in GLOSSARY.flags
+
+
+def test_a_least_action_that_an_unfinished_descent_undercuts_is_no_value(monkeypatch):
+    refine = potential._refine
+
+    def undercut(*arguments):
+        descent = refine(*arguments)
+        return descent._replace(upper_bound=0.99 * descent.potential.value)
+
+    monkeypatch.setattr(potential, "_refine", undercut)
+    assert_missing(tl.steady_state("hebbian", 1, 1, exact_heat=True), "paths_disagree")
 
 
 def test_the_papers_variables_stay_and_no_cell_depends_on_another():

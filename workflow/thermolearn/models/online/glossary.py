@@ -29,6 +29,7 @@ GLOSSARY = Glossary(
         "ΔS": "the change in a weight's entropy",
         "ΔQ": "the total heat per weight, in kT",
         "Q_ex": "the excess heat per weight: the total, less what it costs to stay in the steady state",
+        "Φ": "the potential of the true steady state: Q and R have the density exp(−N·Φ)",
         "Σ": "the cost, ΔS + Q_ex",
         "η, η̃": "the efficiencies I/(ΔS + ΔQ) and I/Σ",
     },
@@ -39,6 +40,15 @@ GLOSSARY = Glossary(
         "unconverged": "A solver failed, or the value would not keep its digits. Do not use the cell.",
         "undefined": "The algorithm's F was not a number.",
         "closure fails": "The Gaussian closure behind the excess heat breaks the second law.",
+        "exact: unconverged": "The least action behind the exact heat was not found to full precision, so "
+        "none is given. The paper's variables are valid.",
+        "exact: paths_disagree": "Different starting paths led to different least actions, so no exact heat "
+        "is given. The paper's variables are valid.",
+        "exact: not_built: drift": "The exact heat is not available for a teacher that drifts.",
+        "exact: no_cost": "The exact cost passes through 0, so there is no exact efficiency.",
+        "exact: multistable": "The schedule passes rates with several stable states, which the exact heat "
+        "does not cover.",
+        "exact: crosses_critical": "The schedule passes rates with no steady state.",
         "bound fails": "I > I_G. Structured inputs allow it, since they lie outside the paper's assumptions.",
         "zero_temperature": "At temperature 0 there is no heat in kT, and no efficiency. The error is valid.",
         "no_potential": "At k = 0 there is no equilibrium, and so no excess heat and no efficiency.",

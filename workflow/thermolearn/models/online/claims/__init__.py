@@ -2,4 +2,11 @@
 
 from thermolearn.models.online.claims import bounds, dynamics, efficiency, exact, inputs, noise_free
 
-CLAIMS = [*dynamics.CLAIMS, *noise_free.CLAIMS, *inputs.CLAIMS, *efficiency.CLAIMS, *bounds.CLAIMS, *exact.CLAIMS]
+CLAIMS = [
+    *dynamics.CLAIMS,
+    *noise_free.CLAIMS,
+    *inputs.CLAIMS,
+    *efficiency.CLAIMS,
+    *bounds.CLAIMS,
+    *exact.CLAIMS,
+]

@@ -16,7 +16,7 @@ _MAP, _COURSE = "exact_heat/efficiency", "exact_second_law/course"
 _EXACTLY = "With the exact excess heat in place of eq. (108):"
 _ERROR = "about 10⁻⁵ (least action)"
 _POTENTIAL_FALLS = (
-    "An identity: the potential of the true steady state falls along eq. (45). The least action is found "
+    "An identity: the potential Φ of the true steady state falls along eq. (45). The least action is found "
     "anew for each value, so this tests the solver. See docs/exact-heat.md."
 )
 
@@ -30,13 +30,14 @@ def _exact(table: xr.Dataset) -> xr.Dataset:
     )
 
 
-def _again(name: str, identity: str = "") -> Claim:
-    """A claim on the maps, by its own criterion."""
+def _again(name: str, uncertainty: str = "", identity: str = "") -> Claim:
+    """A claim on the maps, by its own criterion. The arguments replace words about the closure."""
     (paper,) = (one for one in (*efficiency.CLAIMS, *bounds.CLAIMS) if one.name == name)
 
     def test(table: xr.Dataset) -> Finding:
         assert paper.test
-        return paper.test(_exact(table))
+        finding = paper.test(_exact(table))
+        return replace(finding, uncertainty=uncertainty or finding.uncertainty)
 
     return replace(
         paper,
@@ -48,8 +49,13 @@ def _again(name: str, identity: str = "") -> Claim:
     )
 
 
-CLAIMS += map(_again, ("highest_efficiency", "hebbian_symmetry", "others_asymmetry", "half_the_cost"))
-CLAIMS.append(_again("second_bound", _POTENTIAL_FALLS))
+CLAIMS += [
+    _again("highest_efficiency", "maxima on the grid"),
+    _again("hebbian_symmetry"),
+    _again("others_asymmetry"),
+    _again("half_the_cost"),
+    _again("second_bound", _ERROR, _POTENTIAL_FALLS),
+]
 
 
 @claim(

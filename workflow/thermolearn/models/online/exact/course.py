@@ -54,7 +54,7 @@ class Course:
         self.start, self._entropy_at_start = point(start.v, start.u), entropy_change(start.v, start.u)
 
     def points(self, theory: Mapping[Any, Any]) -> np.ndarray:
-        """x from the theory's outputs. Those count the entropy from the start, and v counts from equilibrium."""
+        """x from the theory's outputs. Their entropy counts from the start, and v from equilibrium."""
         information = np.asarray(theory["weight_information"])
         v = 2 * (np.asarray(theory["entropy_change"]) - information + self._entropy_at_start)
         return point(v, np.copysign(np.sqrt(np.expm1(2 * information)), np.asarray(theory["R"])))

@@ -7,8 +7,8 @@ A path x(t) has the probability exp(−N·∫L dt), with L(x, ẋ) = max over p 
 The first term is a sample's kick, and the others are the potential and the bath. ∂H/∂p at p = 0 is eq. (45).
 At the temperature θ the terms of the bath, those without k or a kick, are θ times as large.
 
-The solver's x is v = ln(kV/θ) and r = arsinh(R·√(k/θ)), which vanish in equilibrium. Weights that get no kicks
-decay along a straight line in them, and that is close to the cheapest path when learning is strong.
+The solver's x is v = ln(kV/θ) and r = arsinh(R·√(k/θ)), which vanish in equilibrium. Weights that get no
+kicks decay along a straight line in them, and that is close to the cheapest path when learning is strong.
 """
 
 import cmath
@@ -106,7 +106,7 @@ def expand(
 ) -> None:
     """Fill the seven rows of `out` with H_x and the matrices H_xx, H_px and the inverse of H_pp.
 
-    Where rare giant kicks carry a path, H is close to diverging. `careful` differences then take shorter steps.
+    Where rare giant kicks carry a path, H is close to diverging. `careful` then shortens the steps.
     """
     here = hamiltonian(learner, v, r, p_v, p_r)
     step = _STEP

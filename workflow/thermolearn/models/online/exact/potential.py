@@ -129,7 +129,7 @@ def potential(learner: Learner, steady: np.ndarray, end: np.ndarray, with_decay:
 def _starts(
     learner: Learner, steady: np.ndarray, end: np.ndarray, slow: float, fast: float, shortest: float
 ) -> Iterator[_Path]:
-    """Descents from curves that bend to either side: on a coarse grid of times, then carefully on a finer one.
+    """Descents from curves that bend to either side: on a coarse grid of times, then on a finer one.
 
     Kicks can hardly shrink V or R. So where these fall far, no start outruns their free decay, which is
     dear, and the grid is finer for as long as the fall lasts.

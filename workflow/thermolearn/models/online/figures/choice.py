@@ -103,13 +103,16 @@ def _exact(study: "Online", lengths: Sequence[int]) -> Iterator[Figure]:
     text = (
         "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
     )
-    yield _figure(study, "exact", "exact_efficiency", table, text)
+    figure = _figure(study, "exact", "exact_efficiency", table, text)
+    yield replace(figure, title="Efficiency with and without the Gaussian closure")
     if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "exact_map" in (study.figures or ())):
         text = (
             "First the long-time efficiency (38) with the exact excess heat, on one colour scale. Then the "
-            "paper's efficiency over the exact one: the Gaussian closure is too high in red, and too low in blue."
+            "paper's efficiency over the exact one: the Gaussian closure is too high in red, and too low "
+            "in blue."
         )
-        yield _figure(study, "exact", "exact_map", table, text)
+        figure = _figure(study, "exact", "exact_map", table, text)
+        yield replace(figure, title="The exact efficiency, and the error of the Gaussian closure")
 
 
 def _over_time(study: "Online") -> Iterator[Figure]:
@@ -136,10 +139,12 @@ def _over_time(study: "Online") -> Iterator[Figure]:
         yield _figure(study, "bounds", "second_law", table, text)
     if len(study.t) > 1 and study.exact_heat:
         text = (
-            "(a) The cost Σ = ΔS + Q_ex with the exact excess heat and with the Gaussian closure (108), against "
-            "the information I_G that the second law demands. (b) The efficiencies, where that law is kept."
+            "(a) The cost Σ = ΔS + Q_ex with the exact excess heat and with the Gaussian closure (108), "
+            "against the information I_G that the second law demands. (b) The efficiencies, where that law "
+            "is kept."
         )
-        yield _figure(study, "exact", "exact_cost", table, text)
+        figure = _figure(study, "exact", "exact_cost", table, text)
+        yield replace(figure, title="The second law with and without the Gaussian closure")
 
 
 def _simulated(study: "Online") -> Iterator[Figure]:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from thermolearn.core.errors import InputError
-from thermolearn.models.online.figures.tables import LONG_TIME, OVER_TIME, online_view, plane
+from thermolearn.models.online.figures.tables import OVER_TIME, long_time, online_view, plane
 from thermolearn.plotting import marks
 from thermolearn.plotting.colours import DASHED, DOTTED, GREY, INK, SHADE, SOLID
 from thermolearn.plotting.curves import Curve, curves_of
@@ -20,9 +20,9 @@ _OCTAVES = 2  # the ratio's colours end here, or a few extreme cells would wash 
 _EXACT, _CLOSURE = "exact", "Gaussian closure"
 
 
-@drawing(efficiency=Holds(*LONG_TIME, "efficiency_exact"))
+@drawing(efficiency=long_time("efficiency_exact"))
 def exact_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
-    """The exact long-time efficiency over two axes, and the closure's over it. `curves` is the vertical axis."""
+    """The exact long-time efficiency over two axes, and the closure's over it. `curves` runs upwards."""
     shown = plane(efficiency, x, curves)
     if not (shown.x and shown.series and shown.data.sizes[shown.x] > 1):
         raise InputError("exact_map needs two axes with several values each. Use exact_efficiency.")
@@ -36,8 +36,9 @@ def exact_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | Non
     ratio = data.efficiency / exact.where(exact != 0)
     octaves = np.log2(ratio.clip(min=1e-9))  # a closure that is negative is off the low end of the scale
     highest = float(exact.max()) if (exact > 0).any() else 1.0
+    lowest = float(exact.min()) if (exact < 0).any() else 0.0  # a start with some overlap can repay its cost
     rows: list[tuple[Any, xr.DataArray, dict[str, Any]]] = [
-        (first, exact, {"norm": Normalize(0, highest)}),
+        (first, exact, {"norm": Normalize(lowest, highest)}),
         (second, octaves, {"norm": Normalize(-_OCTAVES, _OCTAVES), "cmap": "RdBu_r"}),
     ]
     meshes = []
@@ -79,7 +80,7 @@ def _flag_missing(ax: Axes, curve: Curve, x: Any, row: int) -> None:
     marks.flag(ax, x, words, curve.colour, row)
 
 
-@drawing(efficiency=Holds(*LONG_TIME, "efficiency_exact"))
+@drawing(efficiency=long_time("efficiency_exact"))
 def exact_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
     """The two long-time efficiencies along one axis, with a panel for each algorithm."""
     shown = online_view(efficiency, x, curves, most=3)
@@ -100,18 +101,18 @@ def exact_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: st
     for row, curve in enumerate(drawn):
         _flag_missing(placed[curve.algorithm], curve, along, row % 3)
     few = along.size <= marks.FEW
-    figure.key(_EXACT, linestyle=SOLID, marker="o" * few)
-    figure.key(_CLOSURE, linestyle=DASHED, marker="o" * few, **marks.OPEN)
+    figure.explain(_EXACT, linestyle=SOLID, marker="o" * few)
+    figure.explain(_CLOSURE, linestyle=DASHED, marker="o" * few, **marks.OPEN)
     return figure
 
 
 @drawing(course=Holds(*OVER_TIME, "efficiency_exact"))
 def exact_cost(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
-    """The two costs against the information that the second law demands, and their efficiencies, over time."""
+    """The two costs against the information that the second law demands, and their efficiencies."""
     shown = online_view(course, "t", curves, most=1)
     figure, (nats, efficiency) = panels(2, sharex=True)
     figure.describe(shown.data)
-    drawn = curves_of(shown)
+    drawn, demanded = curves_of(shown), "gain in $I_G$" if "R0" in course.coords else "information $I_G$"
     for i, curve in enumerate(drawn):
         row = curve.data
         figure.area_key(curve.label, color=curve.colour)
@@ -119,12 +120,12 @@ def exact_cost(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
         for ax, name, dashes, values in (
             (nats, _EXACT, SOLID, row.entropy_change + row.excess_heat_exact),
             (nats, _CLOSURE, DASHED, closure),
-            (nats, "information $I_G$", DOTTED, row.weight_information),
+            (nats, demanded, DOTTED, closure - row.nonadiabatic_entropy),
             (efficiency, _EXACT, SOLID, row.efficiency_exact),
             (efficiency, _CLOSURE, DASHED, row.efficiency.where(row.closure_ok)),
         ):
             marks.line(ax, row.t, values, color=curve.colour, linestyle=dashes)
-            figure.key(name, color=curve.colour if len(drawn) == 1 else INK, linestyle=dashes)
+            figure.explain(name, color=curve.colour if len(drawn) == 1 else INK, linestyle=dashes)
         _flag_missing(nats, curve, row.t, i)
         if (failed := ~row.closure_ok & closure.notnull()).any():
             figure.area_key(r"closure fails: $\Sigma < I_G$", color=SHADE)
