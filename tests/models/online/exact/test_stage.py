@@ -7,6 +7,7 @@ import xarray as xr
 import thermolearn as tl
 from study_runner import build, study_of
 from thermolearn.models.online.exact import heat, potential
+from thermolearn.models.online.exact.learner import jumps_in_Q
 from thermolearn.models.online.glossary import GLOSSARY
 from thermolearn.models.online.parameters import EXACT_OUTPUTS
 from thermolearn.report.flags import flags
@@ -37,6 +38,15 @@ def assert_missing(result, status):
 def test_a_missing_value_says_why(cell, status):
     assert_missing(tl.steady_state(exact_heat=True, **{"k": 1} | cell), status)
     assert_missing(tl.time_course(t=[1, 2], exact_heat=True, **{"k": 1} | cell), status)
+
+
+@pytest.mark.slow
+def test_a_jump_in_Q_is_not_built():
+    """The descent would settle on a path that is too dear, by 1%."""
+    for text in "1 + 0.05 * (Q > 1.3)", "1.025 + 0.025 * tanh((Q - 1.3) / 0.001)":
+        assert_missing(tl.steady_state(formula(text), 1, 1, exact_heat=True), "not_built: jump in Q")
+    for text in "1.025 + 0.025 * tanh((Q - 1.3) / 0.1)", "min(Q, 9)":
+        assert not jumps_in_Q(formula(text))
 
 
 def test_knowledge_that_cost_nothing_has_no_efficiency():

@@ -45,6 +45,9 @@ GLOSSARY = Glossary(
         "exact: paths_disagree": "Different starting paths led to different least actions, so no exact heat "
         "is given. The paper's variables are valid.",
         "exact: not_built: drift": "The exact heat is not available for a teacher that drifts.",
+        "exact: not_built: jump in Q": "The exact heat needs a formula without steep steps in Q.",
+        "exact: not_built: narrow window in Q": "The exact heat needs a formula whose switches in Q lie far "
+        "apart.",
         "exact: no_cost": "The exact cost passes through 0, so there is no exact efficiency.",
         "exact: multistable": "The schedule passes rates with several stable states, which the exact heat "
         "does not cover.",

@@ -138,7 +138,7 @@ class Course:
                 break
             integral, inside = decay.integ(k=so_far, lbnd=left), (left < times) & (times <= right)
             least_cost = earlier + information + integral(times[inside].min(initial=right))
-            if abs(decay.coef[-2:]).sum() * (right - left) > _PANEL_TOLERANCE * least_cost:
+            if np.abs(decay.coef[-2:]).sum() * (right - left) > _PANEL_TOLERANCE * least_cost:
                 width = (right - left) / 2
                 continue
             added[inside], status[inside] = integral(times[inside]), SOLVED

@@ -14,7 +14,7 @@ from thermolearn.learning.information import information_of_signal
 from thermolearn.learning.parameters import T
 from thermolearn.learning.schedule import QUENCH, TableLike, check_table
 from thermolearn.models.online.exact.course import NO_COST, Course, Unsolved, signal
-from thermolearn.models.online.exact.learner import learner_of
+from thermolearn.models.online.exact.learner import jumps_in_Q, learner_of
 from thermolearn.models.online.exact.potential import SOLVED, potential
 from thermolearn.models.online.parameters import PARAMETERS
 from thermolearn.models.online.theory.crossings import log_breaks
@@ -75,12 +75,14 @@ def _check_covered(values: Mapping[str, Any]) -> None:
         raise Unsolved("not_built: narrow window in Q")
     defaults = {parameter.name: parameter.default for parameter in PARAMETERS}
     for name, value in values.items():
-        if name not in COVERED and not np.array_equal(value, defaults.get(name)):
+        if name not in COVERED and not (name in defaults and value == defaults[name]):
             raise Unsolved(f"not_built: {name}")
     if values["k"] == 0:
         raise Unsolved("no_potential")
     if values["temperature"] == 0:
         raise Unsolved("zero_temperature")
+    if jumps_in_Q(values["algorithm"]):
+        raise Unsolved("not_built: jump in Q")
 
 
 def _in_the_end(course: Course, end: Mapping[str, Any]) -> dict[str, Any]:
