@@ -32,7 +32,7 @@ def main() -> int:
         path = Path(folder) / "pixels.csv"
         np.savetxt(path, pixels, "%d", ",")
         path.write_bytes(path.read_bytes() * (SHAPE[0] // len(pixels)))
-        first, again = (seconds(lambda: data_file.read(path, data_file.Layout())) for _ in range(2))
+        first, again = (seconds(lambda: data_file.read(path, data_file.Hints())) for _ in range(2))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         plain = seconds(lambda: np.loadtxt(path, delimiter=","))
     figures = [

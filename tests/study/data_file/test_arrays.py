@@ -95,16 +95,16 @@ def test_the_checksum_is_pinned():
     assert checksum(compact(np.array([[1, 2.5]])))[:16] == "fc8661bb82203446"
 
 
-def test_a_large_file_is_parsed_once_for_each_content_and_layout(tmp_path, monkeypatch):
+def test_a_large_file_is_parsed_once_for_each_content_and_hints(tmp_path, monkeypatch):
     parse, parsed = reader._parse, []
     monkeypatch.setattr(reader, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(reader, "LARGE_BYTES", 0)
     monkeypatch.setattr(reader, "_parse", lambda *given: parsed.append(given) or parse(*given))
     (path := tmp_path / "a.csv").write_text("5,2\n3,4\n")
-    first, again = (data_file.read(path, data_file.Layout()) for _ in range(2))
+    first, again = (data_file.read(path, data_file.Hints()) for _ in range(2))
     assert (again, len(parsed)) == (first, 1)
-    assert data_file.read(path, data_file.Layout(columns=["2"])).patterns.shape == (2, 1)
+    assert data_file.read(path, data_file.Hints(columns=["2"])).patterns.shape == (2, 1)
     path.write_text("5,2\n3,7\n")
-    assert np.array(data_file.read(path, data_file.Layout()).patterns).tolist() == [[5, 2], [3, 7]]
+    assert np.array(data_file.read(path, data_file.Hints()).patterns).tolist() == [[5, 2], [3, 7]]
     with pytest.raises(InputError, match="changed while it was being read"):
         np.array(again.patterns)

@@ -72,13 +72,13 @@ class InputKeys(Section):
 
     @model_validator(mode="after")
     def _read(self, info: ValidationInfo) -> Self:
-        layout = {key: getattr(self, key) for key in _LAYOUT if key in self.model_fields_set}
+        hints = {key: getattr(self, key) for key in _LAYOUT if key in self.model_fields_set}
         if self.inputs in INPUTS.choices:
-            if layout:
-                raise InputError(f"{min(layout)} describes a file. Remove it, or name one in inputs.")
+            if hints:
+                raise InputError(f"{min(hints)} describes a file. Remove it, or name one in inputs.")
             return self
         path = data_file.find(self.inputs, _folders(info), "inputs")
-        self._reading = data_file.read(path, data_file.Layout(**layout, uses_labels=False))
+        self._reading = data_file.read(path, data_file.Hints(**hints, uses_labels=False))
         rows, columns = self._reading.patterns.shape
         check_width(columns)
         if rows * columns <= data_file.MAX_ROWS:  # a larger file is not at hand, and its first job checks it

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from thermolearn.core.errors import InputError, shown, suggestion
-from thermolearn.study.data_file.layout import NO_TABLE, Columns, Contents, Layout, check_size, listed
+from thermolearn.study.data_file.hints import NO_TABLE, Columns, Contents, Hints, check_size, listed
 
 # How the files start. IDX has two zeros, a code for the type, and the number of dimensions.
 _NPY, _ZIP, _IDX = b"\x93NUMPY", b"PK\x03\x04", re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x08]")
@@ -28,9 +28,9 @@ def is_binary(file: IO[bytes]) -> bool:
     return start.startswith((_NPY, _ZIP)) or bool(_IDX.match(start))
 
 
-def read(file: IO[bytes], layout: Layout) -> Contents:
+def read(file: IO[bytes], hints: Hints) -> Contents:
     if not _start(file).startswith(_ZIP):
-        return _patterns(_array(file), layout)
+        return _patterns(_array(file), hints)
     try:
         archive = zipfile.ZipFile(file)
     except zipfile.BadZipFile:
@@ -38,14 +38,14 @@ def read(file: IO[bytes], layout: Layout) -> Contents:
     members = {name[:-4]: archive.open(name) for name in archive.namelist() if name.endswith(".npy")}
     if not members:
         raise InputError(NO_TABLE)
-    chosen = layout.array or _only_table({n: _shape(m) for n, m in members.items() if n != layout.label})
+    chosen = hints.array or _only_table({n: _shape(m) for n, m in members.items() if n != hints.label})
     if chosen not in members:
         raise InputError(f"array = {shown(chosen)} is not in it. {suggestion(chosen, members)}")
-    if layout.label and layout.label not in members and not layout.label.isdecimal():
-        raise InputError(f"label = {shown(layout.label)} is not in it. {suggestion(layout.label, members)}")
-    label = layout.label if layout.label in members else None
+    if hints.label and hints.label not in members and not hints.label.isdecimal():
+        raise InputError(f"label = {shown(hints.label)} is not in it. {suggestion(hints.label, members)}")
+    label = hints.label if hints.label in members else None
     patterns, labels, remarks = _patterns(
-        _array(members[chosen]), replace(layout, label=None) if label else layout
+        _array(members[chosen]), replace(hints, label=None) if label else hints
     )
     remarks.insert(0, f"array {shown(chosen)}")
     if label:
@@ -108,12 +108,12 @@ def _idx(file: IO[bytes]) -> np.ndarray:
     return np.frombuffer(data, dtype).reshape(shape)
 
 
-def _patterns(array: np.ndarray, layout: Layout) -> Contents:
+def _patterns(array: np.ndarray, hints: Hints) -> Contents:
     if array.ndim < 2 or array.dtype.kind not in "biuf" or not array.size:
         raise InputError(f"it holds {array.dtype} of shape {array.shape}. Save real numbers of shape (p, N).")
     remarks = [f"each flattened from {' × '.join(map(str, array.shape[1:]))}"] * (array.ndim > 2)
     array = array.reshape(len(array), -1)
     columns = Columns([], range(array.shape[1]))
-    entries, label = columns.entries(layout), columns.label(layout)
+    entries, label = columns.entries(hints), columns.label(hints)
     labels = None if label is None else array[:, label].tolist()
     return Contents(array[:, entries], labels, remarks + columns.account(entries, label))

@@ -11,7 +11,7 @@ from typing import IO
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.text import decode
-from thermolearn.study.data_file.layout import NO_TABLE
+from thermolearn.study.data_file.hints import NO_TABLE
 
 _BLOCK_BYTES = 16_000_000
 _HEAD_CHARACTERS = 2_000_000

@@ -10,7 +10,7 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.study.data_file.cells import number
-from thermolearn.study.data_file.layout import listed
+from thermolearn.study.data_file.hints import listed
 
 Class = float | str
 

@@ -19,8 +19,8 @@ from thermolearn.core.errors import InputError, shown
 from thermolearn.core.keys import digest
 from thermolearn.study.data import Data, checksum, compact
 from thermolearn.study.data_file import arrays, table
+from thermolearn.study.data_file.hints import MAX_ROWS, Hints
 from thermolearn.study.data_file.labels import signs
-from thermolearn.study.data_file.layout import MAX_ROWS, Layout
 from thermolearn.study.records import code_of
 
 LARGE_BYTES = 500_000
@@ -48,18 +48,18 @@ def find(name: str, folders: Sequence[Path], key: str = "file") -> Path:
         raise InputError(f"{key} = {shown(name)} cannot be opened ({error}). Check the path.") from None
 
 
-def read(path: Path, layout: Layout, label_file: Path | None = None) -> Reading:
+def read(path: Path, hints: Hints, label_file: Path | None = None) -> Reading:
     """Large arrays do not stay in memory: they are read again when they are asked for."""
     files = (path, label_file) if label_file else (path,)
-    note = _note(files, layout)
+    note = _note(files, hints)
     small: dict[str, np.ndarray] = {}
 
     def parse() -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        numbers, remark = _parse(path, layout, label_file)
+        numbers, remark = _parse(path, hints, label_file)
         named = [(checksum(array), array) for array in numbers]
         small.update((sha256, array) for sha256, array in named if array.size <= MAX_ROWS)
         found = {"remark": remark, "arrays": [(sha256, array.shape) for sha256, array in named]}
-        if note == _note(files, layout):  # the files have not changed meanwhile
+        if note == _note(files, hints):  # the files have not changed meanwhile
             _remember(note, found)
         return dict(named), found
 
@@ -93,10 +93,10 @@ def _open(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if gzipped else path.open("rb")
 
 
-def _parse(path: Path, layout: Layout, label_file: Path | None) -> tuple[list[np.ndarray], str]:
+def _parse(path: Path, hints: Hints, label_file: Path | None) -> tuple[list[np.ndarray], str]:
     """The patterns and perhaps the labels, and how they were read."""
     with _blaming(path), _open(path) as file:
-        patterns, labels, remarks = (arrays if arrays.is_binary(file) else table).read(file, layout)
+        patterns, labels, remarks = (arrays if arrays.is_binary(file) else table).read(file, hints)
         if not np.isfinite(patterns).all():
             row, entry = np.unravel_index(np.isfinite(patterns).argmin(), patterns.shape)
             raise InputError(f"entry {entry + 1} of pattern {row + 1} is missing or infinite. Mend it.")
@@ -108,28 +108,28 @@ def _parse(path: Path, layout: Layout, label_file: Path | None) -> tuple[list[np
             )
         remarks.append(" ".join(["labels from label_file", *how]))
     numbers = [compact(patterns)]
-    if labels is not None and not layout.uses_labels:
+    if labels is not None and not hints.uses_labels:
         remarks.append("the labels are not used")
     elif labels is not None:
         with _blaming(label_file or path):
             if len(labels) != p:
                 raise InputError(f"it has {len(labels):,} labels for {p:,} patterns. Give one for each.")
-            targets, remark = signs(labels, layout.positive)
+            targets, remark = signs(labels, hints.positive)
         numbers.append(compact(targets))
         remarks.append(remark)
     size = f"{p:,} pattern{'s' * (p > 1)} of {n:,} {'entries' if n > 1 else 'entry'}"
     return numbers, "; ".join([size, *remarks])
 
 
-def _note(files: Sequence[Path], layout: Layout) -> Path | None:
-    """Where the outcome of reading large files is kept: under their bytes, the layout and this code."""
+def _note(files: Sequence[Path], hints: Hints) -> Path | None:
+    """Where the outcome of reading large files is kept: under their bytes, the hints and this code."""
     if files[0].stat().st_size < LARGE_BYTES:
         return None
     contents = []
     for path in files:
         with _blaming(path), path.open("rb") as file:
             contents.append(hashlib.file_digest(file, "sha256").hexdigest())
-    name = digest([contents, asdict(layout), code_of(f"{__name__}:read")], 32)
+    name = digest([contents, asdict(hints), code_of(f"{__name__}:read")], 32)
     return cache_folder() / "readings" / f"{name}.json"
 
 

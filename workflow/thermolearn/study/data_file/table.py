@@ -12,7 +12,7 @@ import numpy as np
 from thermolearn.core.errors import InputError, shown
 from thermolearn.study.data_file.cells import Row, are_words, is_missing, is_number, number, split
 from thermolearn.study.data_file.header import counts, header_and_body
-from thermolearn.study.data_file.layout import MAX_ROWS, Columns, Contents, Layout, check_size, listed
+from thermolearn.study.data_file.hints import MAX_ROWS, Columns, Contents, Hints, check_size, listed
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _PLAIN = re.compile(r"[-+.0-9eE]*")
@@ -20,9 +20,9 @@ _INDEX = re.compile(r"(?i)(.*[ _.])?id|index")
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
-def read(file: IO[bytes], layout: Layout) -> Contents:
+def read(file: IO[bytes], hints: Hints) -> Contents:
     head, rest, delimiter = split(file)
-    header, body = header_and_body(head, delimiter, layout.header)
+    header, body = header_and_body(head, delimiter, hints.header)
     names = header.cells if header else []
     body = [row for row in body if row.cells != names]  # files joined end to end repeat their header
     if not body:
@@ -30,10 +30,10 @@ def read(file: IO[bytes], layout: Layout) -> Contents:
     width = len(names) or Counter(row.width for row in body).most_common(1)[0][0]
     filled = [i for i in range(width) if (names and names[i]) or any(row[i] for row in body)]
     columns = Columns(names, filled)
-    label = columns.label(layout)
+    label = columns.label(hints)
     on_top = header is not None and not any(row.cells for row in head if row.line < header.line)
-    entries = columns.entries(layout, [] if layout.columns else _unfit(columns, body, label, on_top))
-    decimal = layout.decimal or _decimal_mark(columns, body, entries)
+    entries = columns.entries(hints, [] if hints.columns else _unfit(columns, body, label, on_top))
+    decimal = hints.decimal or _decimal_mark(columns, body, entries)
     empty = sorted(set(range(width)) - set(filled))
     skipped: list[str] = []
     labels: list[str] = []

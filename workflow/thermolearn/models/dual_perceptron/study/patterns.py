@@ -93,10 +93,10 @@ class OwnPatterns(Study):
         folders = (info.context or {}).get("folders") or [Path.cwd()]
         path = data_file.find(self.file, folders)
         label_path = data_file.find(self.label_file, folders, "label_file") if self.label_file else None
-        layout = data_file.Layout(
+        hints = data_file.Hints(
             self.label, self.columns, self.header, self.decimal, self.array, self.positive
         )
-        self._reading = data_file.read(path, layout, label_path)
+        self._reading = data_file.read(path, hints, label_path)
         self._check_costs()
         return self
 

@@ -16,7 +16,7 @@ NO_TABLE = "it is neither a text table nor a .npy, .npz or IDX file. Save it as 
 
 
 @dataclass(frozen=True)
-class Layout:
+class Hints:
     """What the config says about the file. A column is a name, or a position counted from 1."""
 
     label: str | None = None
@@ -79,16 +79,16 @@ class Columns:
             f"{key} = {shown(column)} is no column. {hint} a position up to {max(self.present) + 1}."
         )
 
-    def label(self, layout: Layout) -> int | None:
-        return None if layout.label is None else self.position("label", layout.label)
+    def label(self, hints: Hints) -> int | None:
+        return None if hints.label is None else self.position("label", hints.label)
 
-    def entries(self, layout: Layout, unfit: Sequence[int] = ()) -> list[int]:
-        """The patterns' columns: those that `layout` lists, or else all but the label and the unfit."""
-        label = self.label(layout)
-        if layout.columns is None:
+    def entries(self, hints: Hints, unfit: Sequence[int] = ()) -> list[int]:
+        """The patterns' columns: those that `hints` lists, or else all but the label and the unfit."""
+        label = self.label(hints)
+        if hints.columns is None:
             entries = sorted(set(self.present) - {label, *unfit})
         else:
-            entries = [self.position("columns", column) for column in layout.columns]
+            entries = [self.position("columns", column) for column in hints.columns]
         if len({*entries, label}) <= len(entries):
             raise InputError("columns and label name one column twice. Name each once.")
         if not entries:
