@@ -15,6 +15,25 @@ if TYPE_CHECKING:
 _MAP_POINTS = 4
 _LISTED = 6  # eigenvalues that a caption names one by one
 _HOME = "thermolearn.models.online.figures"
+_TITLES = {
+    "final_error": "The error in the long run",
+    "final_efficiency": "The efficiency in the long run",
+    "efficiency_map": "Map of the efficiency",
+    "information_bound": "The paper's bound with structured inputs",
+    "efficiency_against_error": "Efficiency against error",
+    "information_ratios": "The two factors of the efficiency",
+    "readout": "A neuron that fires at random",
+    "tracking": "Tracking a drifting teacher",
+    "exact_efficiency": "Efficiency with and without the Gaussian closure",
+    "exact_map": "The exact efficiency, and the error of the Gaussian closure",
+    "error_course": "The error over time",
+    "learning_curves": "Learning curves and their power laws",
+    "efficiency_course": "The efficiency over time",
+    "second_law": "Cost and information over time",
+    "exact_cost": "The second law with and without the Gaussian closure",
+    "heat": "Total and excess heat",
+    "finite_size": "Finite networks against the theory",
+}
 
 
 def online_figures(study: "Online") -> Iterator[Figure]:
@@ -39,7 +58,8 @@ def _figure(study: "Online", module: str, name: str, tables: tuple[str, ...], te
     ]
     notes += ["The rate follows the study's table"] * bool(study.table)
     notes += [_inputs(study)] if study.structure else []
-    return Figure(name, f"{_HOME}.{module}:{name}", tables, " ".join([text, *(f"{note}." for note in notes)]))
+    caption = " ".join([text, *(f"{note}." for note in notes)])
+    return Figure(name, f"{_HOME}.{module}:{name}", tables, caption, title=_TITLES[name])
 
 
 def _inputs(study: "Online") -> str:
@@ -72,8 +92,7 @@ def _long_time(study: "Online") -> Iterator[Figure]:
             "for any spectrum. (b) The efficiency (38), which can then exceed 1 although the second law "
             "holds."
         )
-        figure = _figure(study, "structured", "information_bound", table, text)
-        yield replace(figure, title="The paper's bound with structured inputs")
+        yield _figure(study, "structured", "information_bound", table, text)
     elif lengths:
         text = (
             "Efficiency against error, under the Gaussian closure's two ceilings: η* for any completed "
@@ -103,16 +122,14 @@ def _exact(study: "Online", lengths: Sequence[int]) -> Iterator[Figure]:
     text = (
         "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
     )
-    figure = _figure(study, "exact", "exact_efficiency", table, text)
-    yield replace(figure, title="Efficiency with and without the Gaussian closure")
+    yield _figure(study, "exact", "exact_efficiency", table, text)
     if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "exact_map" in (study.figures or ())):
         text = (
             "First the long-time efficiency (38) with the exact excess heat, on one colour scale. Then the "
             "paper's efficiency over the exact one: the Gaussian closure is too high in red, and too low "
             "in blue."
         )
-        figure = _figure(study, "exact", "exact_map", table, text)
-        yield replace(figure, title="The exact efficiency, and the error of the Gaussian closure")
+        yield _figure(study, "exact", "exact_map", table, text)
 
 
 def _over_time(study: "Online") -> Iterator[Figure]:
@@ -143,8 +160,7 @@ def _over_time(study: "Online") -> Iterator[Figure]:
             "against the information I_G that the second law demands. (b) The efficiencies, where that law "
             "is kept."
         )
-        figure = _figure(study, "exact", "exact_cost", table, text)
-        yield replace(figure, title="The second law with and without the Gaussian closure")
+        yield _figure(study, "exact", "exact_cost", table, text)
 
 
 def _simulated(study: "Online") -> Iterator[Figure]:
