@@ -15,7 +15,7 @@ from thermolearn.models.online.theory.averages import Lesson, lesson_of
 from thermolearn.models.online.theory.motion import Bath, to_solver
 
 OWN = ("k", "nu", "temperature", "Q0", "R0")  # the parameters in which cells that are solved together differ
-_ROW = np.dtype([(name, "f8") for name in ("k", "temperature", "unit", "nu", "v0", "u0")])
+_ROW = np.dtype((np.record, [(name, "f8") for name in ("k", "temperature", "unit", "nu", "v0", "u0")]))
 _ROUNDING = 1e-11  # parameters have twelve digits
 
 

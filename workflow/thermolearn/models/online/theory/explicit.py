@@ -19,7 +19,7 @@ from thermolearn.models.online.theory.tableau import COUPLING, END, ERRORS, INTE
 
 V, U, PRODUCTION, PATH_COST = range(4)
 # Room for one step: the slopes of its stages, the state at its end, and its interpolant.
-WORK = np.dtype([("slopes", "f8", (STAGES, 4)), ("end", "f8", 4), ("terms", "f8", (7, 4))])
+WORK = np.dtype((np.record, [("slopes", "f8", (STAGES, 4)), ("end", "f8", 4), ("terms", "f8", (7, 4))]))
 _MOST_STEPS = 2000
 
 

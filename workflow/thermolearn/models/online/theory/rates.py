@@ -13,7 +13,7 @@ from thermolearn.models.online.theory.linear import follow
 from thermolearn.models.online.theory.motion import Bath, Velocity, gaps, production_rate, velocity
 
 # One cell on its way through a leg.
-RUN = np.dtype(
+_FIELDS = (
     [(name, "f8") for name in ("k", "temperature", "unit", "nu")]
     # The bookmark of `linear.follow`. Where v_s is NaN no production is counted.
     + [(name, "f8") for name in ("nu_s", "v_s", "u_s", "v_slope", "u_slope")]
@@ -22,6 +22,7 @@ RUN = np.dtype(
     # The fields of a `State`, their greatest magnitudes so far, and the errors allowed in a step.
     + [("state", "f8", 4), ("peak", "f8", 4), ("tolerance", "f8", 4)]
 )
+RUN = np.dtype((np.record, _FIELDS))
 _CLOSE = 1e-4  # a relative lag below which the velocity would lose too many digits
 
 Rates = tuple[float, float, float, float]  # of the fields of a State, in their order
