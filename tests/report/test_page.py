@@ -96,7 +96,7 @@ def check_contents(page, project):
     )
 
     outputs = {path for suffix in ("nc", "csv", "pdf") for path in project.results.rglob(f"*.{suffix}")}
-    outputs = {path for path in outputs if not {"cells", ".drawn"} & set(path.parts)}
+    outputs = {path for path in outputs if "cells" not in path.parts}
     assert outputs <= linked_files(page) and all(path.is_file() for path in linked_files(page))
     assert page.evaluate(
         "[...document.links].every(a => !a.hash || document.getElementById(a.hash.slice(1)))"

@@ -16,6 +16,7 @@ from typing import Any
 from thermolearn.core.keys import digest
 from thermolearn.pipeline import netcdf
 from thermolearn.pipeline.files import replacing
+from thermolearn.pipeline.layout import DRAWN
 from thermolearn.pipeline.sharing import attempt_in_parallel
 from thermolearn.plotting.style import Style
 from thermolearn.study.records import load
@@ -29,7 +30,7 @@ def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> Non
 
     def copies(figure: Mapping[str, Any]) -> dict[str, Path]:
         key = digest([shared, {**figure, "files": ()}, [checksums[name] for name in figure["tables"]]])
-        return {suffix: folder / ".drawn" / f"{key}.{suffix}" for suffix in figure["files"]}
+        return {suffix: folder / DRAWN / f"{key}-{suffix}" for suffix in figure["files"]}
 
     def missing(figure: Mapping[str, Any]) -> list[str]:
         return [suffix for suffix, path in copies(figure).items() if not _kept(path)]
@@ -50,7 +51,7 @@ def run(content: Mapping[str, Any], folder: Path, tables: Sequence[Path]) -> Non
         for suffix, name in figure["files"].items():
             _write(folder / name, _kept(copies(figure)[suffix]))
     wanted = {path for figure in content["figures"] for path in copies(figure).values()}
-    for path in set((folder / ".drawn").iterdir()) - wanted:
+    for path in set((folder / DRAWN).iterdir()) - wanted:
         path.unlink()
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from thermolearn.core.errors import StoreError, ThermolearnError
 from thermolearn.pipeline import data_store, netcdf, receipts
 from thermolearn.pipeline.files import write_text
-from thermolearn.pipeline.layout import Layout
+from thermolearn.pipeline.layout import DRAWN, Layout
 from thermolearn.pipeline.planner import Plan
 from thermolearn.pipeline.spec import Spec
 from thermolearn.pipeline.store import write_shard
@@ -74,6 +74,8 @@ def fulfil(request_file: Path, inputs: list[Path]) -> None:
         if (requests := request_file.parents[1] / owner).is_dir():
             _keep_only([], results / study, requests)
             shutil.rmtree(requests)
+            if not any((results / study).glob("figures/*")):
+                shutil.rmtree(results / study / DRAWN, ignore_errors=True)
     receipts.write(request_file, inputs, [folder / name for name in request["outputs"]], notes or {})
 
 

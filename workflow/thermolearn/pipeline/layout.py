@@ -6,6 +6,7 @@ from pathlib import Path
 
 from thermolearn.study.records import Stage
 
+DRAWN = ".drawn"  # in a study's folder: copies of its figures, which spare redrawing
 REPORT_FILES = ("report.html", "claims.csv", "flagged.csv")
 RESERVED_NAMES = ("cells", "logs", *REPORT_FILES, "README.md")
 DIGEST = re.compile("[0-9a-f]{12,}")

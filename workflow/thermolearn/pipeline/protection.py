@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from thermolearn.core.errors import InputError
-from thermolearn.pipeline.layout import Layout, stored
+from thermolearn.pipeline.layout import DRAWN, Layout, stored
 from thermolearn.pipeline.receipts import last_outputs
 from thermolearn.pipeline.requests import Request
 
@@ -39,7 +39,7 @@ def touched_by_a_run(layout: Layout, requests: Iterable[Request]) -> Iterator[Pa
         yield from map(Path, request.files())
         yield from last_outputs(request.requests_folder, request.folder)
         yield from request.requests_folder.glob("*")
-        yield from request.folder.glob(".drawn/*")
+        yield from request.folder.glob(f"{DRAWN}/*")
     yield from lock_files(layout)
     yield from stored(layout.cells, "**/*.*")
     yield from stored(layout.root, ".catalogue/*")

@@ -19,6 +19,7 @@ from thermolearn.pipeline.run import Run
 from thermolearn.pipeline.tasks import Task, tasks
 
 _NOTHING_TO_DO = "Nothing to be done"
+_NO_MESSAGE = "it left no message. Free some space if the disk is full; otherwise it was killed."
 _WORTH_SHOWING = (
     "thermolearn: ",
     _NOTHING_TO_DO,
@@ -95,9 +96,7 @@ class Terminal(logging.Handler):
         task = self._tasks.get(job["jobid"])
         if self._interrupted or (task is None and not self._brief):
             return
-        cause = (
-            f"{job['rule_msg'] or ''}{_cause(job['log'])}" or "it left no message; it may have been killed."
-        )
+        cause = f"{job['rule_msg'] or ''}{_cause(job['log'])}" or _NO_MESSAGE
         if (job["rule_name"], cause) not in self._causes:
             self._causes.add((job["rule_name"], cause))
             owner = f" of the study {', '.join(task.studies)}" if task and task.studies else ""
