@@ -136,14 +136,3 @@ def judge(claim: Claim, table: Tables) -> dict[str, str]:
         "note": note,
         "tables": " ".join(claim.tables),
     }
-
-
-def by_algorithm(values: xr.DataArray, form: str = ".3g") -> str:
-    names = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
-    pairs = zip(values.algorithm.values, values.values, strict=True)
-    return ", ".join(f"{names[name]} {value:{form}}" for name, value in pairs)
-
-
-def named(table: xr.Dataset) -> xr.Dataset:
-    """The paper's three algorithms."""
-    return table.sel(algorithm=["hebbian", "perceptron", "adatron"])

@@ -3,7 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from thermolearn.study.claims import Claim, Finding, claims_of, named, need
+from thermolearn.learning.named import named
+from thermolearn.study.claims import Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of("Goldt & Seifert", CLAIMS, ("algorithm", "k", "nu", "alpha", "t", "n", "dt", "bin"))

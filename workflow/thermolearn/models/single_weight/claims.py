@@ -4,7 +4,8 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.learning.information import label_information
-from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, by_algorithm, claims_of, named, need
+from thermolearn.learning.named import by_algorithm, named
+from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of("Goldt & Seifert", CLAIMS, ("algorithm", "nu", "t"))

@@ -3,16 +3,9 @@
 import numpy as np
 import xarray as xr
 
+from thermolearn.learning.named import named
 from thermolearn.models.online.claims.paper import COORDINATES, MAP, PAPER, spans, whole_map
-from thermolearn.study.claims import (
-    SHOWN,
-    SOLVER,
-    Claim,
-    Finding,
-    claims_of,
-    named,
-    need,
-)
+from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)

@@ -3,16 +3,9 @@
 import numpy as np
 import xarray as xr
 
+from thermolearn.learning.named import by_algorithm, named
 from thermolearn.models.online.claims.paper import COORDINATES, CURVES, PAPER, spans
-from thermolearn.study.claims import (
-    SOLVER,
-    Claim,
-    Finding,
-    by_algorithm,
-    claims_of,
-    named,
-    need,
-)
+from thermolearn.study.claims import SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)

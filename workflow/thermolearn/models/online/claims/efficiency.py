@@ -4,16 +4,9 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.learning.information import label_information
+from thermolearn.learning.named import by_algorithm
 from thermolearn.models.online.claims.paper import COORDINATES, CURVES, MAP, PAPER, spans, whole_map
-from thermolearn.study.claims import (
-    SHOWN,
-    SOLVER,
-    Claim,
-    Finding,
-    by_algorithm,
-    claims_of,
-    need,
-)
+from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)

@@ -2,7 +2,8 @@
 
 import xarray as xr
 
-from thermolearn.study.claims import named, need
+from thermolearn.learning.named import named
+from thermolearn.study.claims import need
 
 PAPER = "Goldt & Seifert"
 COORDINATES = ("algorithm", "k", "nu", "t", "n")
