@@ -1,4 +1,5 @@
 # The most efficient algorithm: envs/run snakemake --cores all --configfile config/examples/best_algorithm.yaml
+# Efficiencies and their ceiling are those of the Gaussian closure; see docs/optimal-learning.md.
 studies:
   best_algorithm:
     kind: best_algorithm

@@ -34,7 +34,7 @@ def test_it_beats_forty_constant_segments_and_every_rival(hebbian):
     assert (best > hebbian.efficiency.drop_sel(schedule="best")).all()
     assert (best < hebbian.weak_efficiency).all()
     assert np.allclose(hebbian.error_reached, 0.35, rtol=1e-7)
-    assert np.allclose(hebbian.path_efficiency, hebbian.efficiency, rtol=1e-7)  # the closure is exact
+    assert np.allclose(hebbian.path_efficiency, hebbian.efficiency, rtol=1e-7)  # equal for F = 1
     assert not hebbian.rejected.any() and not hebbian.rate_limited.any()
     assert all({"long_name", "units"} <= set(variable.attrs) for variable in hebbian.variables.values())
 

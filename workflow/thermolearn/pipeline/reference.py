@@ -22,7 +22,15 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Section, Study
 
 _MARK = "<!-- The rest is written by `python -m thermolearn.pipeline.reference`. -->\n"
-_PLAIN = {str: "text", str | None: "text", bool: "true or false"}
+_PLAIN = {
+    str: "text",
+    str | None: "text",
+    bool: "true or false",
+    bool | None: "true or false",
+    tuple[str, ...] | None: "a list",
+    dict[str, str]: "name: text, for each",
+    dict[str, Any]: "name: its keys, for each",
+}
 
 
 class _WithoutDefaults(GenerateJsonSchema):
