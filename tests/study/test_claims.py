@@ -46,7 +46,7 @@ def test_a_claim_without_its_study_is_not_tested():
     ],
 )
 def test_an_identity_is_named_beside_every_verdict(x, verdict, note):
-    row = judged(table_of(x), note="Or zero.", identity="An identity.")
+    row = judged(table_of(x), note="Or zero.", caveat="An identity.")
     assert (row["verdict"], row["note"]) == (verdict, note)
 
 

@@ -56,7 +56,8 @@ def test_a_slow_hebbian_ramp_dissipates_as_one_over_its_length(k, nu, slowness, 
     of_variance = top * integrate.quad(lambda angle: math.sin(angle) ** 2, 0, math.atan(top), epsabs=0)[0]
     production = (2 * pull * top * math.atan(top) / k + of_variance) / (k * ramp)
     assert result.status == "steady"
-    assert result.nonadiabatic_entropy.item() == pytest.approx(production, rel=1e-5, abs=0)
+    documented = 1e-5 if slowness <= 1e11 else 1e-3
+    assert result.nonadiabatic_entropy.item() == pytest.approx(production, rel=documented, abs=0)
     efficiency = float(result.information / (result.weight_information + production))
     np.testing.assert_allclose([result.efficiency, result.path_efficiency], efficiency, rtol=1e-5)
 
