@@ -7,7 +7,7 @@ Everything loads on first use, so the import itself is quick.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Algorithm": "learning.algorithm",
