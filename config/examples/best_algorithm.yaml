@@ -4,7 +4,7 @@ studies:
   best_algorithm:
     kind: best_algorithm
     description: >-
-      A straight line reaches the ceiling of all quenches. Kinouchi and Caticha's modulation is shown for
+      A straight line reaches the closure's ceiling of all quenches. Kinouchi and Caticha's modulation is shown for
       comparison only: it needs the overlap ρ, which no student knows.
     formula: "a + b * z"
     search:    # [low, high] for each parameter; add nu to search the rate too

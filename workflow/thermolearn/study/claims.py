@@ -44,7 +44,7 @@ class Claim:
     """A statement of a paper, and the test that judges it.
 
     `tables` are "study/table", passed to `test` in order. `note` explains any verdict but "reproduced".
-    `identity` says what holds by construction and where that is shown; it stands beside every verdict.
+    `caveat` stands beside every verdict: what holds by construction, or that a criterion was chosen late.
 
     `allows` are the coordinates that the tables may have. A parameter at its default is no coordinate, so
     any other one means a model that is not the paper's, which cannot speak for or against the claim.
@@ -59,7 +59,7 @@ class Claim:
     tables: tuple[str, ...] = ()
     test: Test | None = None
     note: str = ""
-    identity: str = ""
+    caveat: str = ""
     allows: tuple[str, ...] = ()
 
 
@@ -78,12 +78,12 @@ def claims_of(
         criterion: str,
         *tables: str,
         note: str = "",
-        identity: str = "",
+        caveat: str = "",
         allows: tuple[str, ...] = (),
     ) -> Callable[[Test], Test]:
         def add(test: Test) -> Test:
             words = paper, place, statement, value, criterion
-            found.append(Claim(test.__name__, *words, tables, test, note, identity, coordinates + allows))
+            found.append(Claim(test.__name__, *words, tables, test, note, caveat, coordinates + allows))
             return test
 
         return add
@@ -120,7 +120,7 @@ def judge(claim: Claim, table: Tables) -> dict[str, str]:
         finding = _find(claim, table)
         verdict = REPRODUCED if finding.holds else CORRECTED if finding.holds_corrected else NOT_REPRODUCED
         explanation = "" if verdict == REPRODUCED else claim.note
-        note = f"{explanation} {claim.identity}".strip()
+        note = f"{explanation} {claim.caveat}".strip()
     except Untestable as reason:
         finding, verdict, note = Finding("", "", False), NOT_TESTED, str(reason)
     return {

@@ -81,7 +81,7 @@ class InputKeys(Section):
         self._reading = data_file.read(path, data_file.Hints(**hints, uses_labels=False))
         rows, columns = self._reading.patterns.shape
         check_width(columns)
-        if rows * columns <= data_file.MAX_ROWS:  # a larger file is not at hand, and its first job checks it
+        if rows * columns <= data_file.KEPT_IN_MEMORY:  # a larger file is checked by its first job
             Rows.of(np.asarray(self._reading.patterns), self.centre, self.scale)
         return self
 

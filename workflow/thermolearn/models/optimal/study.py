@@ -119,8 +119,8 @@ class EqualError(_Optimum):
     def fitting_figures(self) -> list[Figure]:
         caption = (
             "Each algorithm with its rate tuned to the same long-time error. (a) Efficiency (38), under the "
-            "ceiling η* of any quench. (b) The cost ΔS + Q_ex. (c) The tuned rate. Where several rates give "
-            "the error, the most efficient is shown, and the next is dotted in (c)."
+            "ceiling η* of any quench, in the Gaussian closure. (b) The cost ΔS + Q_ex. (c) The tuned rate. "
+            "Where several rates give the error, the most efficient is shown, and the next is dotted in (c)."
         )
         if self.simulate:
             caption += (
@@ -168,9 +168,9 @@ class BestAlgorithm(_Optimum):
         caption = (
             f"The best parameters found for F = {self.formula}, beside the named algorithms and Kinouchi and "
             "Caticha's modulation, each with its rate tuned to the same long-time error. That modulation "
-            "needs the overlap ρ, which no student knows. (a) Efficiency (38) and the ceiling η* of any "
-            "quench. (b) Their ratio. (c) The path efficiency, which is not the paper's and has no such "
-            "ceiling. A point is missing where the error was not reached, or the Gaussian closure failed. "
+            "needs the overlap ρ, which no student knows. (a) Efficiency (38) and the closure's ceiling "
+            "η* of any quench. (b) Their ratio. (c) The path efficiency, which is not the paper's and has no "
+            "such ceiling. A point is missing where the error was not reached, or the closure failed. "
             f"Parameters: {'; '.join(ranges)}."
         )
         title = "The most efficient parameters of a formula"

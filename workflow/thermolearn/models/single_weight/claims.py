@@ -78,7 +78,7 @@ def bound_is_sharp(table: xr.Dataset) -> Finding:
     "trajectories in place of the theory's, neither is negative by more than 4 standard errors.",
     "single_weight_course/course",
     "single_weight_course/ensemble",
-    identity=f"Within the theory both inequalities are identities; the trajectories test them. {SHOWN}",
+    caveat=f"Within the theory both inequalities are identities; the trajectories test them. {SHOWN}",
     allows=("ramp",),
 )
 def single_weight_chain(course: xr.Dataset, trajectories: xr.Dataset) -> Finding:

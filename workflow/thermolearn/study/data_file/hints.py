@@ -12,6 +12,7 @@ from thermolearn.core.parameter import Choice
 DECIMAL = Choice("decimal", "decimal mark", choices=("point", "comma"))
 MAX_NUMBERS = 80_000_000  # two copies as floats stay within 2 GB
 MAX_ROWS = 1_000_000
+KEPT_IN_MEMORY = 1_000_000  # the most numbers of an array that is not read again when it is needed
 NO_TABLE = "it is neither a text table nor a .npy, .npz or IDX file. Save it as CSV in UTF-8."
 
 

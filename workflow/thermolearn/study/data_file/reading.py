@@ -19,7 +19,7 @@ from thermolearn.core.errors import InputError, shown
 from thermolearn.core.keys import digest
 from thermolearn.study.data import Data, checksum, compact
 from thermolearn.study.data_file import arrays, table
-from thermolearn.study.data_file.hints import MAX_ROWS, Hints
+from thermolearn.study.data_file.hints import KEPT_IN_MEMORY, Hints
 from thermolearn.study.data_file.labels import signs
 from thermolearn.study.records import code_of
 
@@ -57,7 +57,7 @@ def read(path: Path, hints: Hints, label_file: Path | None = None) -> Reading:
     def parse() -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         numbers, remark = _parse(path, hints, label_file)
         named = [(checksum(array), array) for array in numbers]
-        small.update((sha256, array) for sha256, array in named if array.size <= MAX_ROWS)
+        small.update((sha256, array) for sha256, array in named if array.size <= KEPT_IN_MEMORY)
         found = {"remark": remark, "arrays": [(sha256, array.shape) for sha256, array in named]}
         if note == _note(files, hints):  # the files have not changed meanwhile
             _remember(note, found)

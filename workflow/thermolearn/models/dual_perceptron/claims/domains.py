@@ -110,7 +110,7 @@ def capacity_limit(table: xr.Dataset) -> Finding:
     "At every load above 2, learning with the fewest errors stores between 95% and 100% of the capacity C "
     "about the labels as a whole.",
     "storage/storage",
-    identity="I ≤ C is an identity; that learning comes near C can fail. The 95% was chosen after seeing the "
+    caveat="I ≤ C is an identity; that learning comes near C can fail. The 95% was chosen after seeing the "
     "numbers, and sizes that can be enumerated do not show that I/C tends to 1. The cited source (Brunel, "
     f"Nadal & Toulouse 1992) was not at hand, so which measure it means is unverified. {SHOWN}",
 )

@@ -30,7 +30,7 @@ claim = claims_of(PAPER, CLAIMS, COORDINATES)
     "errors. Nor does the exact I of the best couplings found exceed it.",
     "information/information",
     "infomax/infomax",
-    identity=f"With exact volumes it is an identity; the sampled codes test it. {SHOWN}",
+    caveat=f"With exact volumes it is an identity; the sampled codes test it. {SHOWN}",
 )
 def information_below_capacity(random: xr.Dataset, best: xr.Dataset) -> Finding:
     need(random.n.max() >= 10 and random.alpha.max() > 2, "N ≥ 10, and a load above 2")
@@ -120,7 +120,7 @@ def decoding_converges(table: xr.Dataset) -> Finding:
     "The enumerated I is at most I₀ of eq. (24) in every draw, and meets it for binary couplings at the "
     "highest load, where each has a code of its own.",
     RESOURCES,
-    identity=f"The inequality is an identity; that the two sides meet tests them against each other. {SHOWN}",
+    caveat=f"The inequality is an identity; that the two sides meet tests them against each other. {SHOWN}",
 )
 def source_bound(table: xr.Dataset) -> Finding:
     need(1 in table.bits and table.alpha.max() >= 32, "binary couplings at a load of 32 or more")
@@ -136,7 +136,7 @@ def source_bound(table: xr.Dataset) -> Finding:
     "C_K ≤ min(C, NK)",
     "The codes of all K-bit couplings, counted in every draw, are no more than either formula allows.",
     RESOURCES,
-    identity=f"C_K ≤ NK is an identity; the count tests C_K ≤ C. {SHOWN}",
+    caveat=f"C_K ≤ NK is an identity; the count tests C_K ≤ C. {SHOWN}",
 )
 def resource_bound(table: xr.Dataset) -> Finding:
     gap = table.least_capacity_gap.values

@@ -31,7 +31,7 @@ claim = claims_of(PAPER, CLAIMS, COORDINATES)
     "A search that goes on past the bound finds no more at any p > d_VC, for any machine whose VC dimension "
     "is proved.",
     MACHINES,
-    identity="For the two perceptrons the count is an identity; "
+    caveat="For the two perceptrons the count is an identity; "
     f"intervals and rectangles test the bound. {SHOWN}",
 )
 def sauer_bound(table: xr.Dataset) -> Finding:

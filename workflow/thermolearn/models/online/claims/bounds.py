@@ -17,7 +17,7 @@ claim = claims_of(PAPER, CLAIMS, COORDINATES)
     "η̃ ≤ 1",
     "0 ≤ η̃ ≤ 1 in every cell of the maps in which the weights do not run away.",
     MAP,
-    identity="An identity: with eq. (108), a completed quench has η̃ ≤ 2/π² wherever it ends. "
+    caveat="An identity: with eq. (108), a completed quench has η̃ ≤ 2/π² wherever it ends. "
     f"The excess heat is not measured in simulations. {SHOWN}",
 )
 def second_bound(table: xr.Dataset) -> Finding:

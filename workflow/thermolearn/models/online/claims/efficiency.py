@@ -26,7 +26,7 @@ _WEAK_LIMIT = (
     "0.2",
     "Each map's maximum is within 0.02 of 0.2.",
     MAP,
-    identity=_WEAK_LIMIT,
+    caveat=_WEAK_LIMIT,
 )
 def highest_efficiency(table: xr.Dataset) -> Finding:
     best = whole_map(table).efficiency.max(["k", "nu"])
@@ -80,7 +80,7 @@ def _label_share(table: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     "4/π² = 0.4053",
     "Within 0.1% in every cell with ρ < 0.05.",
     MAP,
-    identity=_FUNCTIONS_OF_OVERLAP,
+    caveat=_FUNCTIONS_OF_OVERLAP,
 )
 def information_ratio(table: xr.Dataset) -> Finding:
     rho, share = _label_share(table)
@@ -97,7 +97,7 @@ def information_ratio(table: xr.Dataset) -> Finding:
     "about 0.4",
     "Within 20% of 4/π² in every cell with ρ ≤ 0.9.",
     MAP,
-    identity=_FUNCTIONS_OF_OVERLAP,
+    caveat=_FUNCTIONS_OF_OVERLAP,
 )
 def information_ratio_range(table: xr.Dataset) -> Finding:
     rho, share = _label_share(whole_map(table))
@@ -111,7 +111,7 @@ def information_ratio_range(table: xr.Dataset) -> Finding:
     "1/2",
     "Within 0.05 of 1/2 in each map's best cell.",
     MAP,
-    identity=_WEAK_LIMIT,
+    caveat=_WEAK_LIMIT,
 )
 def half_the_cost(table: xr.Dataset) -> Finding:
     table = whole_map(table)

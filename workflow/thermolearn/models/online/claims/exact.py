@@ -30,7 +30,7 @@ def _exact(table: xr.Dataset) -> xr.Dataset:
     )
 
 
-def _again(name: str, uncertainty: str = "", identity: str = "") -> Claim:
+def _again(name: str, uncertainty: str = "", caveat: str = "") -> Claim:
     """A claim on the maps, by its own criterion. The arguments replace words about the closure."""
     (paper,) = (one for one in (*efficiency.CLAIMS, *bounds.CLAIMS) if one.name == name)
 
@@ -45,7 +45,7 @@ def _again(name: str, uncertainty: str = "", identity: str = "") -> Claim:
         statement=f"{_EXACTLY} {paper.statement}",
         tables=(_MAP,),
         test=test,
-        identity=identity or paper.identity,
+        caveat=caveat or paper.caveat,
     )
 
 
@@ -64,7 +64,7 @@ CLAIMS += [
     "ΔS + Q_ex ≥ I",
     "The cost is even above I_G at every time for AdaTron at k = 0.001, ν̃ = 2.95, where eq. (108) fails.",
     _COURSE,
-    identity=_POTENTIAL_FALLS,
+    caveat=_POTENTIAL_FALLS,
 )
 def second_bound_at_all_times_exact(table: xr.Dataset) -> Finding:
     spans(table, "t", 10, 1000)

@@ -21,7 +21,7 @@ claim = claims_of(PAPER, CLAIMS, COORDINATES)
     "within 0.01. At their last time the mean simulated errors are within 0.01 of the theory.",
     "non_uniform_inputs/course",
     "non_uniform_inputs/ensemble",
-    identity="The paper cites Engel & Van den Broeck's book, which was not at hand. The inputs and the "
+    caveat="The paper cites Engel & Van den Broeck's book, which was not at hand. The inputs and the "
     "criterion are this project's own, and were chosen after seeing the numbers.",
     allows=("temperature", "Q0", "participation"),
 )

@@ -27,7 +27,7 @@ def _late_error(course: xr.Dataset) -> tuple[xr.DataArray, xr.DataArray]:
     "quoted from the literature",
     "At k = 0 and temperature 0 the late powers of t are within 0.01 of −1/3 and −1/2.",
     _CURVES,
-    identity="The paper cites Engel & Van den Broeck's book, which was not at hand, and names no powers. "
+    caveat="The paper cites Engel & Van den Broeck's book, which was not at hand, and names no powers. "
     "These are the closed forms of docs/model.md, and the criterion was chosen after seeing the numbers.",
 )
 def noise_free_decay(course: xr.Dataset) -> Finding:
@@ -43,7 +43,7 @@ def noise_free_decay(course: xr.Dataset) -> Finding:
     "quoted from the literature",
     "With a rate that falls as 1/t the late power is within 0.01 of −1, and the error is lower.",
     _CURVES,
-    identity="The paper cites Barkai et al. (1995), which was not at hand. The schedule was chosen after "
+    caveat="The paper cites Barkai et al. (1995), which was not at hand. The schedule was chosen after "
     "seeing the numbers: a rate that falls too early does harm.",
 )
 def annealed_perceptron(course: xr.Dataset) -> Finding:

@@ -28,7 +28,7 @@ _EACH = {
     "status": Variable("best_found, on_edge, unreachable or closure_fails"),
 }
 _VARIABLES = {name: replace(variable, dims=("algorithm",)) for name, variable in _EACH.items()} | {
-    "ceiling": Variable("highest efficiency of any completed quench at this error"),
+    "ceiling": Variable("highest efficiency of any completed quench at this error, in the Gaussian closure"),
     "kc_error": Variable("error of Kinouchi and Caticha's modulation at its own rate; it needs to know ρ"),
     "kc_efficiency": Variable("efficiency of Kinouchi and Caticha's modulation at its own rate; it needs ρ"),
 }

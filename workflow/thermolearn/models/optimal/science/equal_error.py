@@ -42,7 +42,7 @@ _THEORY = _MEASURES | {
     "other_efficiency": Variable("efficiency at the other rate"),
     "other_cost": Variable("cost at the other rate", "nat"),
     "information": outputs.VARIABLES["information"],
-    "ceiling": Variable("highest efficiency of any completed quench at this error"),
+    "ceiling": Variable("highest efficiency of any completed quench at this error, in the Gaussian closure"),
 }
 _MEASURED = {
     "simulated_Q": Variable("mean square weight in a run"),
