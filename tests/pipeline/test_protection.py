@@ -114,3 +114,10 @@ def test_a_data_file_in_the_way_is_refused(tmp_path, flags):
     project.run({"iris": {"kind": "patterns", "file": "iris/patterns.csv"}}, *flags, fails=True)
     assert "patterns.csv is an input" in project.output
     assert file.read_text() == text
+
+
+@pytest.mark.slow
+def test_one_study_with_a_forced_rule_of_its_own_renews_the_report(project):
+    project.write({"a": STUDY, "b": STUDY | {"nu": 7}})
+    assert project.run(None, "--forcerun", "figures_a", "--", "study_a") == {}
+    assert {"figures_a", "claims_and_report"} <= project.rules_run()

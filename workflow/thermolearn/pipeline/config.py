@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, ValidationError
 
 from thermolearn.core.errors import InputError, shown, suggestion
-from thermolearn.core.keys import SEED
+from thermolearn.core.keys import SEED, digest
 from thermolearn.models import DEFAULT_KIND
 from thermolearn.pipeline import config_file
 from thermolearn.pipeline.layout import RESERVED_NAMES, workflow_folder
@@ -85,6 +85,12 @@ class Config:
 def target_of(study: str) -> str:
     """The Snakemake target that builds this study alone."""
     return f"study_{study}"
+
+
+def rule_of(verb: str, study: str) -> str:
+    """The name of a study's rule, such as gather_fig6."""
+    plain = re.fullmatch(r"\w+", study, re.ASCII)
+    return f"{verb}_{study if plain else digest(study, 8)}"
 
 
 def merged(files: Sequence[Path], overrides: Mapping[str, Any]) -> dict[str, Any]:

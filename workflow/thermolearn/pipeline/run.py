@@ -74,10 +74,11 @@ class Run:
             _ = self.work
 
     def _chosen(self) -> Work:
-        """If the targets are all of the form study_<name>, those studies alone."""
-        targets = self.host.targets - set(stages())
-        names = [name for name in self.config.studies if configs.target_of(name) in targets]
-        return Work(self.config.only(names)) if names and len(names) == len(targets) else self.whole
+        """If the targets are study_<name>, and rules that those studies need anyway, then they alone."""
+        names = [name for name in self.config.studies if configs.target_of(name) in self.host.targets]
+        own = {configs.rule_of(verb, name) for verb in ("gather", "figures") for name in names}
+        own |= {*map(configs.target_of, names), *stages(), "claims_and_report"}
+        return Work(self.config.only(names)) if names and self.host.targets <= own else self.whole
 
     def _take_folder(self, work: Work) -> None:
         """Lock the results folder, and refuse one that the run could not use or would harm."""

@@ -1,6 +1,5 @@
 """What the local rules fill in: those that gather a study's tables, draw its figures and write the report."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,7 +8,7 @@ from snakemake.io import report
 from thermolearn.core.keys import digest
 from thermolearn.pipeline import resources
 from thermolearn.pipeline.captions import as_rst, parameters
-from thermolearn.pipeline.config import target_of
+from thermolearn.pipeline.config import rule_of, target_of
 from thermolearn.pipeline.requests import Request
 from thermolearn.pipeline.run import Run
 
@@ -23,8 +22,7 @@ class StudyJobs:
         self.target_names = {target_of(name): name for name in self._studies}
 
     def rule_name(self, verb: str, request: Request) -> str:
-        plain = re.fullmatch(r"\w+", request.study, re.ASCII)
-        return f"{verb}_{request.study if plain else digest(request.study, 8)}"
+        return rule_of(verb, request.study)
 
     def request_file(self, request: Request) -> Callable[[Any], str]:
         """The job's first input. Asking for it also settles whether the job is due."""
