@@ -212,3 +212,9 @@ def test_prune_removes_no_input(command):
     Path("a.yaml").symlink_to(hidden)
     assert "a.yaml is an input" in command("prune", "a.yaml", "--yes", status=1)
     assert hidden.exists()
+
+
+def test_a_report_that_lists_no_files_is_not_archived(command):
+    build("a.yaml", one=1)
+    Path("results/report.html").write_text('<a href="one/efficiency.csv">table</a></html>')
+    assert "Run again first" in command("archive", "a.yaml", status=1)

@@ -11,7 +11,7 @@ from thermolearn.core.errors import InputError, StoreError
 from thermolearn.pipeline.files import replacing
 
 _MARK = b"thermolearn archive"
-_FILE_LINK = re.compile(r'<a class="file" href="\./([^"]+)"')
+_FILE_LINK = re.compile(r'(?:<a class="file" href|data-probe)="\./([^"]+)"')
 
 
 def _is_ours(path: Path) -> bool:
@@ -29,6 +29,8 @@ def archive(arguments: Namespace) -> int:
     if output.exists() and not _is_ours(output):
         raise InputError(f"--output {output} exists, and is left as it is. Name another file.")
     names = sorted({page.name, *map(unquote, _FILE_LINK.findall(page.read_text(encoding="utf-8")))})
+    if names == [page.name]:
+        raise StoreError(f"{page} is of an older release, and does not list its files. Run again first.")
     if missing := [name for name in names if not (results / name).is_file()]:
         raise StoreError(f"the report links to {results / missing[0]}, which is gone. Run again first.")
     with (

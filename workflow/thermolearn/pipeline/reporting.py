@@ -85,9 +85,8 @@ def _shown(entry: Entry, tables: Mapping[str, xr.Dataset], folder: Path) -> dict
             png = (folder / pictures[0]).read_bytes()
             width = round(int.from_bytes(png[16:20]) / _PIXELS_PER_CSS_PIXEL)
             planes = None if entry["older"] else _maps(figure, tables)
-            figures.append(
-                figure | {"study": study, "files": own, "png": png, "width": width, "maps": planes}
-            )
+            picture = {"picture": pictures[0], "png": png, "width": width}
+            figures.append(figure | picture | {"study": study, "files": own, "maps": planes})
     described = {
         name: {"files": files(name), "fingerprint": table.attrs.get("code_fingerprint", "")}
         for name, table in tables.items()

@@ -44,9 +44,7 @@ def render(
         glossaries=[glossary for glossary in glossaries if glossary.source],
         meanings={flag: words for glossary in glossaries for flag, words in glossary.flags.items()},
         plotly=maps.plotly_script() if any(figure["maps"] for figure in figures) else "",
-        probe=next(
-            (file for figure in figures for file in figure["files"] if file.endswith((".png", ".svg"))), ""
-        ),
+        probe=figures[0]["picture"] if figures else "",
         **context,
     )
 
