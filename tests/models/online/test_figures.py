@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from shown import colour_of, curve, curves, has_level, mesh, panels, words
-from study_runner import drawn
+from study_runner import drawn, study_of
 
 TITLES = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
 MARGIN = {"name": "_$m$", "formula": "z < b", "parameters": {"b": [0, 0.5, 1, 2]}}
@@ -207,3 +207,45 @@ def test_the_drawings_name_their_parts():
     _, figures = drawn({"kind": "schematics"})
     assert all(part in words(figures["neuron"]) for part in ("inputs", "weights", "activation", "response"))
     assert all(part in words(figures["learning"]) for part in ("teacher", "student", "heat bath"))
+
+
+def test_a_chosen_start_has_its_own_cost_and_no_ceilings():
+    keys = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "R0": 0.8, "t": [0, 1, 10]}
+    tables, figures = drawn(keys | {"figures": ["second_law", "efficiency_against_error"]})
+    row = tables["course"].isel(algorithm=0, k=0, nu=0)
+    nats = panels(figures["second_law"], "per weight")
+    curve(nats, row.t, row.entropy_change + row.excess_heat)
+    curve(nats, row.t, row.weight_information - row.weight_information[0])
+    assert "no ceilings" in words(figures["efficiency_against_error"])
+    assert "quench ceiling" not in words(figures["efficiency_against_error"])
+
+
+def test_a_figure_is_fixed_where_it_has_something_to_show():
+    keys = {"algorithms": "hebbian", "k": [0, 1], "Q0": 1, "nu": 1, "t": [0, 1, 2], "figures": ["second_law"]}
+    tables, figures = drawn(keys)
+    row = tables["course"].sel(k=1).squeeze()
+    curve(panels(figures["second_law"], "per weight"), row.t, row.entropy_change + row.excess_heat)
+
+
+def test_a_selected_value_that_only_the_runs_have_is_said():
+    keys = {"algorithms": "hebbian", "k": 1, "nu": [1, 2], "t": [0, 1], "figures": ["error_course"]}
+    _, figures = drawn(keys | {"simulate": {"n": 20, "nu": 2.5}, "view": {"select": {"nu": 2.5}}})
+    assert "2.5 is not in this table" in words(figures["error_course"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "view", "name"),
+    [
+        ({"k": 0, "Q0": 1, "nu": 1, "t": [0, 1, 2]}, {"select": {"t": 0}}, "learning_curves"),
+        ({"k": 1, "nu": 1, "t": [0, 1, 2], "simulate": {"n": 20}}, {"select": {"t": 0}}, "heat"),
+        ({"k": [1, 2, 3, 4], "nu": [1, 2, 3, 4], "ramp": [1]}, {"x": "ramp"}, "efficiency_map"),
+        (
+            {"kind": "committee", "k": 1, "nu": 1, "R0": [0, 0.1]},
+            {"select": {"R0": 0.1}},
+            "cost_of_specialising",
+        ),
+    ],
+)
+def test_no_figure_is_offered_that_the_view_leaves_nothing_of(keys, view, name):
+    offered = [[one.name for one in study_of(keys | more).chosen_figures] for more in ({}, {"view": view})]
+    assert name in offered[0] and name not in offered[1]

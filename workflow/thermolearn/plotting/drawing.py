@@ -9,7 +9,7 @@ import xarray as xr
 
 from thermolearn.plotting.sheet import Sheet, styled
 from thermolearn.plotting.style import Style
-from thermolearn.plotting.view import selected
+from thermolearn.plotting.view import absent, selected
 
 
 class Holds:
@@ -67,6 +67,7 @@ class Drawing:
             for table, holds in zip(tables, self.tables.values(), strict=False)
         ]
         axes = set(given[0].dims) if given and given[0] is not None else set()
+        lacking = absent(given[0], select) if select and given and given[0] is not None else []
         if select:  # the other tables follow the first, and may be finer
             rest = {dim: values for dim, values in select.items() if dim not in axes}
             given = [
@@ -77,6 +78,7 @@ class Drawing:
                 options.pop(choice, None)
         with styled(style or Style()):
             figure = self.function(*given, **options)
+            figure.remarks += lacking
             figure.finish()
         return figure
 

@@ -1,6 +1,6 @@
 """Choose the part of a table that a figure shows, and say in words what is fixed and what is left out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -82,6 +82,17 @@ def selected(data: "xr.Dataset", select: Mapping[str, Any]) -> "xr.Dataset":
     return data
 
 
+def absent(data: "xr.Dataset", select: Mapping[str, Any]) -> list[str]:
+    """In words, the user's values that this table lacks, as when only the simulation has them."""
+    return [
+        f"the selected {symbol(data[dim])} = {value} is not in this table"
+        for dim in select
+        if dim in data.dims
+        for value in listed(select[dim])
+        if position(data[dim].values.tolist(), value) is None
+    ]
+
+
 def matching(table: "xr.Dataset", part: "xr.Dataset") -> "xr.Dataset | None":
     """The table at the values that are fixed in a part of another; None if it lacks one."""
     for name, fixed in part.coords.items():
@@ -123,6 +134,10 @@ class View:
         return COPY in self.data.coords and self.series in self.data[COPY].dims
 
 
+# Heat needs an equilibrium, so its figures are fixed where there is one.
+WITH_HEAT = dict.fromkeys(("k", "temperature"), lambda values: values > 0)
+
+
 def view(
     data: "xr.Dataset",
     x: str | None = None,
@@ -133,11 +148,13 @@ def view(
     prefer: Sequence[str] = (),
     last: Collection[str] = (),
     keep: Collection[str] = (),
+    suitable: Mapping[str, Callable[[np.ndarray], np.ndarray]] | None = None,
 ) -> View:
     """The longest axis is x unless one is named, and `most` values of the next longest make the curves.
 
     With `most=1` there are curves only if the user asks for them. Ties go to the axes in `prefer`. The other
-    dimensions are fixed at their middle value, or at their `last`, but for those to `keep`.
+    dimensions are fixed at their middle value, or at their `last`, but for those to `keep`. A test in
+    `suitable` names the values of a dimension at which the figure has something to show.
     """
     if x and x not in data.dims:
         data = data.expand_dims(x)
@@ -156,5 +173,8 @@ def view(
     if series:
         data = thinned(data, series, most if most > 1 else 3)
     for dim in (dim for dim in free if dim not in (x, series)):
-        data = narrowed(data, dim, -1 if dim in last else (data.sizes[dim] - 1) // 2)
+        places = list(range(data.sizes[dim]))
+        if suitable and dim in suitable:
+            places = np.flatnonzero(suitable[dim](data[dim].values)).tolist() or places
+        data = narrowed(data, dim, -1 if dim in last else spaced(places, 1)[0])
     return View(data, x, series)

@@ -11,11 +11,13 @@ from pydantic import Field, PrivateAttr, model_validator
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Parameter, check_dimensions, check_size
 from thermolearn.plotting.style import Style
-from thermolearn.plotting.view import check_choice, listed
+from thermolearn.plotting.view import check_choice, listed, position
 from thermolearn.study.fields import as_tuple
 from thermolearn.study.records import Derived, Figure, Stage, Table
 from thermolearn.study.section import Section
 from thermolearn.study.view import StyleKeys, ViewKeys
+
+_MAP_POINTS = 4
 
 
 class Study(Section):
@@ -93,10 +95,24 @@ class Study(Section):
     def lengths_shown(self, name: str) -> list[int]:
         """How many values a figure can show of each of this table's axes that vary; most first."""
         (table,) = (table for table in self.tables_of_cells if table.name == name)
-        select = self.view.select if self.view else {}
         numeric = {dim: values for dim, values in table.dimensions.items() if not isinstance(values[0], str)}
-        lengths = [len(listed(select.get(dim, values))) for dim, values in numeric.items()]
+        lengths = [len(self.shown(dim, values)) for dim, values in numeric.items()]
         return sorted((length for length in lengths if length > 1), reverse=True)
+
+    def shown(self, name: str, values: Sequence[Any]) -> list[Any]:
+        """Those values of an axis that the view leaves to the figures."""
+        wanted = listed(self.view.select.get(name, ())) if self.view and values else []
+        places = {position(values, value) for value in wanted}
+        return [value for place, value in enumerate(values) if place in places] or list(values)
+
+    def suits_a_map(self, name: str, figure: str) -> bool:
+        """The table needs two axes that vary, the view's among them: long ones, unless the map is named."""
+        (table,) = (table for table in self.tables_of_cells if table.name == name)
+        named = {self.view.x, self.view.curves} if self.view else set()
+        own = [self.shown(dim, values) for dim, values in table.dimensions.items() if dim in named]
+        least = 2 if figure in (self.figures or ()) else _MAP_POINTS
+        long_axes = sum(length >= least for length in self.lengths_shown(name))
+        return long_axes > 1 and all(len(values) > 1 for values in own)
 
     def fitting_figures(self) -> Sequence[Figure]:
         """Every figure that suits this study's axes."""

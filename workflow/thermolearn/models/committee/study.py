@@ -32,7 +32,6 @@ from thermolearn.study.section import Section
 from thermolearn.study.study import Study
 
 _SCIENCE = "thermolearn.models.committee.science"
-_LEAST_FOR_A_MAP = 4
 # The module, the title and the caption of each figure.
 _FIGURES = {
     "final_cost": (
@@ -174,11 +173,11 @@ class Committee(Study):
         return tables
 
     def fitting_figures(self) -> list[Figure]:
-        lengths = self.lengths_shown("efficiency")
         figures = [_figure("final_cost", "efficiency")]
-        if len(lengths) > 1 and (lengths[1] >= _LEAST_FOR_A_MAP or "phase_diagram" in (self.figures or ())):
+        if self.suits_a_map("efficiency", "phase_diagram"):
             figures.append(_figure("phase_diagram", "efficiency"))
-        if self.compares_with_plateau and max(self.values(K)) and max(self.values(TEMPERATURE)):
+        seeds = self.shown("R0", self.values(R0))
+        if 0 in seeds and len(seeds) > 1 and max(self.values(K)) and max(self.values(TEMPERATURE)):
             figures.append(_figure("cost_of_specialising", "efficiency", "specialising"))
         if self.t or self.simulate:
             theory = "course" if self.t else "simulation_theory"

@@ -11,7 +11,7 @@ from thermolearn.plotting.colours import (
     shades,
 )
 from thermolearn.plotting.sheet import Sheet
-from thermolearn.plotting.view import View, view
+from thermolearn.plotting.view import WITH_HEAT, View, view
 from thermolearn.plotting.words import equals
 
 ENDS = ("phase", "other_phase", "path_cost")
@@ -61,5 +61,5 @@ def committee_view(
 ) -> View:
     """Activations are never an axis, and ν is the horizontal one if nothing varies."""
     table, keep = without_matrices(table), ("activation", *keep)
-    shown = view(table, x, curves, keep=keep, **more)
-    return shown if shown.x else view(table, "nu", curves, keep=keep, **more)
+    shown = view(table, x, curves, keep=keep, suitable=WITH_HEAT, **more)
+    return shown if shown.x else view(table, "nu", curves, keep=keep, suitable=WITH_HEAT, **more)

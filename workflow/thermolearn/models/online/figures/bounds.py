@@ -8,7 +8,13 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from thermolearn.learning.information import generalisation_error, quench_ceiling, slow_ceiling
-from thermolearn.models.online.figures.tables import OVER_TIME, long_time, online_view
+from thermolearn.models.online.figures.tables import (
+    OVER_TIME,
+    demanded_information,
+    has_chosen_start,
+    long_time,
+    online_view,
+)
 from thermolearn.plotting import marks
 from thermolearn.plotting.colours import DASH_DOT, DASHED, DOTTED, INK, SHADE, SOLID
 from thermolearn.plotting.curves import Curve, curves_of, is_constant
@@ -33,6 +39,9 @@ def efficiency_against_error(
         r"quench ceiling $\eta^*$": (quench_ceiling(_RHO), {"color": SHADE, "linewidth": 3.5}),
         "slow ramp, $I/I_G$": (slow_ceiling(_RHO), {"color": INK, "linestyle": DASHED, "linewidth": 0.9}),
     }
+    if has_chosen_start(shown.data):
+        ceilings = {}
+        figure.remarks.append("no ceilings, since they need a start in equilibrium")
     for ax in axes:
         for name, (ceiling, look) in ceilings.items():
             ax.plot(generalisation_error(_RHO), ceiling, zorder=1, **look)
@@ -54,9 +63,11 @@ def information_ratios(efficiency: xr.Dataset, *, x: str | None = None, curves: 
         figure.key(_name(curve, shown), **_line(ax, curve, shown, np.cos(np.pi * trusted.error), ratio))
         ax.set_ylabel(r"$I_G\,/\,(\Delta S + Q_\mathrm{ex})$")
         ax.margins(y=0.15)
-    for ax, level, words in [(first, 4 / np.pi**2, r"$4/\pi^2$"), *((ax, 0.5, "1/2") for ax in axes)]:
+    halves = [] if has_chosen_start(shown.data) else [(ax, 0.5, "1/2") for ax in axes]
+    for ax, level, words in [(first, 4 / np.pi**2, r"$4/\pi^2$"), *halves]:
         ax.axhline(level, **marks.GUIDE)
         ax.annotate(words, (1, level), xycoords=("axes fraction", "data"), ha="right", va="bottom")
+    for ax in figure.panels:
         ax.set_xlabel(QUANTITIES["rho"])
     return figure
 
@@ -103,14 +114,15 @@ def second_law(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
     drawn = curves_of(shown)
     for curve in drawn:
         row = curve.data
-        cost = row.weight_information + row.nonadiabatic_entropy
+        cost = row.entropy_change + row.excess_heat
+        gain = cost - row.nonadiabatic_entropy if has_chosen_start(row) else row.weight_information
         figure.area_key(curve.label + " (cost undefined)" * bool(cost.isnull().all()), color=curve.colour)
         # The efficiency has a pole where the cost changes sign: do not join its two sides.
         poles = np.flatnonzero(cost.values[1:] * cost.values[:-1] < 0) + 1
         t, ratio = (np.insert(values, poles, np.nan) for values in (row.t.values, row.efficiency.values))
         for ax, name, dashes, xs, ys in (
             (nats, r"cost $\Sigma$", SOLID, row.t, cost),
-            (nats, "information $I_G$", DASHED, row.t, row.weight_information),
+            (nats, demanded_information(course), DASHED, row.t, gain),
             (efficiency, QUANTITIES["efficiency"], DASH_DOT, t, ratio),
             (efficiency, "path efficiency", DOTTED, row.t, row.path_efficiency),
         ):

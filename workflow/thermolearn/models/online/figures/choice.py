@@ -1,7 +1,7 @@
 """Which figures suit an online study, and their captions."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,6 @@ from thermolearn.study.records import Figure
 if TYPE_CHECKING:
     from thermolearn.models.online.study import Online
 
-_MAP_POINTS = 4
 _LISTED = 6  # eigenvalues that a caption names one by one
 _HOME = "thermolearn.models.online.figures"
 _TITLES = {
@@ -81,7 +80,7 @@ def _long_time(study: "Online") -> Iterator[Figure]:
         return
     text = "Long-time efficiency (38). A curve ends where the weights run away, and the efficiency is 0."
     yield _figure(study, "curves", "final_efficiency", table, text)
-    if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "efficiency_map" in (study.figures or ())):
+    if study.suits_a_map("efficiency", "efficiency_map"):
         text = "Long-time efficiency (38), on one colour scale."
         figure = _figure(study, "maps", "efficiency_map", table, text)
         yield replace(figure, interactive=f"{_HOME}.interactive:efficiency_maps")
@@ -96,7 +95,7 @@ def _long_time(study: "Online") -> Iterator[Figure]:
     elif lengths:
         text = (
             "Efficiency against error, under the Gaussian closure's two ceilings: η* for any completed "
-            "quench, and I/I_G for an infinitely slow ramp."
+            "quench, and I/I_G for an infinitely slow ramp. Both are for a start in equilibrium."
         )
         yield _figure(study, "bounds", "efficiency_against_error", table, text)
         text = (
@@ -105,7 +104,7 @@ def _long_time(study: "Online") -> Iterator[Figure]:
         )
         yield _figure(study, "bounds", "information_ratios", table, text)
     if study.exact_heat:
-        yield from _exact(study, lengths)
+        yield from _exact(study)
     if study.stochastic_readout:
         text = "Long-time error and efficiency of the stochastic read-out (3) beside the noise-free one."
         yield _figure(study, "curves", "readout", table, text)
@@ -117,13 +116,13 @@ def _long_time(study: "Online") -> Iterator[Figure]:
         yield _figure(study, "curves", "tracking", table, text)
 
 
-def _exact(study: "Online", lengths: Sequence[int]) -> Iterator[Figure]:
+def _exact(study: "Online") -> Iterator[Figure]:
     table = ("efficiency",)
     text = (
         "Long-time efficiency (38) with the exact excess heat, and with that of the Gaussian closure (108)."
     )
     yield _figure(study, "exact", "exact_efficiency", table, text)
-    if len(lengths) > 1 and (lengths[1] >= _MAP_POINTS or "exact_map" in (study.figures or ())):
+    if study.suits_a_map("efficiency", "exact_map"):
         text = (
             "First the long-time efficiency (38) with the exact excess heat, on one colour scale. Then the "
             "paper's efficiency over the exact one: the Gaussian closure is too high in red, and too low "
@@ -138,7 +137,7 @@ def _over_time(study: "Online") -> Iterator[Figure]:
     text += " Thin lines, or open symbols with standard errors, are simulations." * bool(study.simulate)
     tables = table + ("ensemble", "simulation") * bool(study.simulate)
     yield _figure(study, "curves", "error_course", tables, text)
-    if 0 in study.k and sum(time > 0 for time in study.t) > 1:
+    if 0 in study.shown("k", study.k) and sum(time > 0 for time in study.shown("t", study.t)) > 1:
         text = "Learning curves on logarithmic axes."
         if not study.structure:
             text += " Grey bands: the late power laws known in closed form for k = 0, with their exponents."
@@ -166,7 +165,7 @@ def _over_time(study: "Online") -> Iterator[Figure]:
 def _simulated(study: "Online") -> Iterator[Figure]:
     simulate = study.simulate
     assert simulate
-    if study.has_heat and sum(time > 0 for time in simulate.t or study.t) > 1:
+    if study.has_heat and sum(time > 0 for time in study.shown("t", simulate.t or study.t)) > 1:
         text = (
             f"Both bounds, from {simulate.runs} runs. (a) Total heat per weight, which grows as N·t. Rings: "
             "the housekeeping heat at the largest N, which is that total less (b) the theory's excess heat. "

@@ -13,8 +13,10 @@ from thermolearn.models.online.figures.tables import (
     OVER_TIME,
     RUNS,
     bound_fails,
+    has_chosen_start,
     long_time,
     online_view,
+    sets,
 )
 from thermolearn.models.online.parameters import PARAMETERS, Setup
 from thermolearn.models.online.power_laws import PowerLaw, late_power_law
@@ -64,6 +66,8 @@ def final_efficiency(efficiency: xr.Dataset, *, x: str | None = None, curves: st
         if first.ramp == 0:
             ax.axhline(float(first.efficiency), xmax=0.4, color=curve.colour, linestyle=DASHED, linewidth=0.7)
             figure.explain("quench", color=curve.algorithm_colour, linestyle=DASHED, linewidth=0.7)
+        if has_chosen_start(first):
+            continue
         slow = float(first.information / first.weight_information)
         ax.axhline(slow, xmin=0.4, color=curve.colour, linestyle=DOTTED)
         figure.explain("infinitely slow ramp, $I/I_G$", color=curve.algorithm_colour, linestyle=DOTTED)
@@ -110,7 +114,7 @@ def learning_curves(
     curves: str | None = None,
 ) -> Sheet:
     """The error over time on logarithmic axes, with the late power laws of learning without a potential."""
-    shown = online_view(course.sel(t=course.t > 0), "t", curves)
+    shown = online_view(course.sel(t=course.t > 0), "t", curves, suitable={"k": lambda k: k == 0})
     simulated = ensemble or (simulation and means(simulation))
     figure, placed = _theory(shown, "error")
     for ax, curve in placed:
@@ -130,12 +134,8 @@ def learning_curves(
 
 
 def _power_law(curve: Curve) -> PowerLaw | None:
-    """A formula's parameter may have the name of one of the model's, but has not its description."""
     data = curve.data
-    values = {one.name: one.default for one in PARAMETERS}
-    for one in PARAMETERS:
-        if one.name in data.coords and data[one.name].attrs.get("long_name") == one.long_name:
-            values[one.name] = data[one.name].item()
+    values = {one.name: data[one.name].item() if sets(data, one) else one.default for one in PARAMETERS}
     if "bound_ok" in data.data_vars:  # the laws are those of isotropic inputs
         return None
     if curve.algorithm not in NAMED or json.loads(data.attrs.get("settings", "{}")).get("table"):

@@ -8,7 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from thermolearn.core.errors import InputError
-from thermolearn.models.online.figures.tables import OVER_TIME, long_time, online_view, plane
+from thermolearn.models.online.figures.tables import (
+    OVER_TIME,
+    demanded_information,
+    long_time,
+    online_view,
+    plane,
+)
 from thermolearn.plotting import marks
 from thermolearn.plotting.colours import DASHED, DOTTED, GREY, INK, SHADE, SOLID
 from thermolearn.plotting.curves import Curve, curves_of
@@ -112,7 +118,7 @@ def exact_cost(course: xr.Dataset, *, curves: str | None = None) -> Sheet:
     shown = online_view(course, "t", curves, most=1)
     figure, (nats, efficiency) = panels(2, sharex=True)
     figure.describe(shown.data)
-    drawn, demanded = curves_of(shown), "gain in $I_G$" if "R0" in course.coords else "information $I_G$"
+    drawn, demanded = curves_of(shown), demanded_information(course)
     for i, curve in enumerate(drawn):
         row = curve.data
         figure.area_key(curve.label, color=curve.colour)
