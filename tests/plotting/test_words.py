@@ -1,11 +1,13 @@
 """Labels follow from a parameter's declaration."""
 
 import pytest
+import xarray as xr
 
 from thermolearn.core.parameter import Parameter
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.plotting.marks import horizontal
 from thermolearn.plotting.sheet import panels
+from thermolearn.plotting.view import remarks
 from thermolearn.plotting.words import equals, label, plain
 
 DECAY = Parameter("decay", "rate of weight decay", short_name="decay rate", symbol=r"$\hat\lambda$")
@@ -30,3 +32,8 @@ def test_a_new_parameter_is_labelled_by_its_declaration(parameter, on_axis, in_l
 
 def test_mathtext_as_plain_text():
     assert plain(r"$\tilde\nu$, $\Delta$, $\mathrm{d}t$, $\epsilon$, $t_0$") == "ν̃, Δ, dt, ε, t_0"
+
+
+def test_remarks_do_not_follow_the_order_of_the_coordinates():
+    coords = {"nu": 2, "k": 1}
+    assert remarks(xr.Dataset(coords=coords)) == remarks(xr.Dataset(coords=dict(reversed(coords.items()))))

@@ -108,7 +108,8 @@ def matching(table: "xr.Dataset", part: "xr.Dataset") -> "xr.Dataset | None":
 def remarks(data: "xr.Dataset") -> list[str]:
     """The values that all of a figure shares, and what it leaves out."""
     words = []
-    for name, coordinate in data.coords.items():
+    for name in sorted(map(str, data.coords), key=str.lower):  # xarray's own order varies between processes
+        coordinate = data[name]
         total = coordinate.attrs.get(_OUT_OF, coordinate.size)
         share = f"{coordinate.size} of {total}" if total > coordinate.size else ""
         if name == "algorithm":
