@@ -1,7 +1,7 @@
 """Whole runs against the first release, side by side on two cores.
 
 Run with `envs/run python benchmarks/release.py [ROW...]`; all rows take about 15 minutes. The release is
-taken from the Git history and runs with today's libraries. Prints the table of docs/performance.md.
+taken from the Git history and builds its own environment. Prints the table of docs/performance.md.
 A cold run starts with an empty cache of compiled code. The memory is the peak of the largest process.
 """
 
@@ -45,16 +45,17 @@ class Side:
     small: bool
 
     def python(self, *arguments: str) -> Cost:
+        interpreter = Path(sys.executable) if self.source == ROOT else self.source / ".venv/bin/python"
         variables = os.environ | {
             "PYTHONPATH": str(self.source / "workflow"),
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}",
             "NUMBA_CACHE_DIR": str(self.folder / "cache"),
             "THERMOLEARN_THREADS": "1",
         }
         with (self.folder / "output").open("w") as output, (self.folder / "errors").open("w") as errors:
             start = time.perf_counter()
             process = subprocess.Popen(
-                [sys.executable, *arguments], cwd=self.folder, env=variables, stdout=output, stderr=errors
+                [interpreter, *arguments], cwd=self.folder, env=variables, stdout=output, stderr=errors
             )
             _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -125,6 +126,9 @@ ROWS: dict[str, Callable[[Side, set[str]], dict[str, Cost]]] = {
 def check_out_release(folder: Path) -> None:
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    compile_all = ["envs/run", "python", "-m", "compileall", "-q", "workflow"]
+    subprocess.run(compile_all, cwd=folder, env=variables, check=True)
 
 
 def main() -> None:
