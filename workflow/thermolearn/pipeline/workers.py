@@ -25,12 +25,13 @@ from thermolearn.pipeline.environment import JOB
 
 ADDRESS = "THERMOLEARN_WORKERS"  # the variable that tells a job where the pool listens
 # A worker that holds more memory after a job gives it back by leaving. The compiler takes the difference.
-MAX_BYTES_COMPUTING, MAX_BYTES_OTHERWISE = 320e6, 240e6
+MAX_BYTES_COMPUTING, MAX_BYTES_OTHERWISE = 275e6, 240e6
+_SMALL_TABLES = 5e6  # bytes of shards
 DECLINED = b"alone\n"
 
 
 class _Worker:
-    """It computes shards and tables, or else makes figures and the report: then it needs no compiler."""
+    """It computes shards, or else makes figures and the report: then it needs no compiler."""
 
     def __init__(self, computes: bool, functions: Iterable[str] = ()) -> None:
         self.computes = computes
@@ -130,7 +131,7 @@ class Pool:
         # After an edit, a worker could mix the code that it has loaded with the new.
         if _state_of_sources() != self._sources:
             return DECLINED
-        worker = self._take(computes=json.loads(order)["arguments"][0] in ("compute", "gather"))
+        worker = self._take(_suits_a_computing_worker(**json.loads(order)))
         status = worker.work(order, streams, client)
         with self._lock:
             self._busy.remove(worker)
@@ -151,6 +152,14 @@ class Pool:
                 worker = _Worker(computes)
             self._busy.add(worker)
         return worker
+
+
+def _suits_a_computing_worker(arguments: list[str], folder: str) -> bool:
+    """Small tables are gathered where the libraries are loaded, and large ones where there is room."""
+    if arguments[0] != "gather":
+        return arguments[0] == "compute"
+    shards = [Path(folder, name) for name in arguments[arguments.index("--") + 1 :]]
+    return sum(shard.stat().st_size for shard in shards if shard.exists()) < _SMALL_TABLES
 
 
 @cache
