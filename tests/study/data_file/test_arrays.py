@@ -47,7 +47,9 @@ def test_every_format_is_the_same_cell(study, content, pack):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(idx(DIGITS)), saved(np.save, DIGITS), b"3\n8\n5\n8\n0\n", b"y\n3\n8\n5\n8\n0"]
+    "content",
+    [gzip.compress(idx(DIGITS)), saved(np.save, DIGITS), b"3\n8\n5\n8\n0\n", b"y\n3\n8\n5\n8\n0"],
+    ids=["gzipped idx", "npy", "text", "text with a header"],  # gzip's bytes hold the time
 )
 def test_labels_in_a_file_of_their_own(study, tmp_path, content):
     (path := tmp_path / "labels").write_bytes(content)
