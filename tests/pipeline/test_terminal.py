@@ -123,6 +123,15 @@ def test_one_worker_does_many_jobs_and_ends_with_the_run(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_worker_computes_for_one_model(tmp_path):
+    project = toy(tmp_path, "import sys; print(*sys.modules)")
+    project.run({"a": SWINGS, "b": {"kind": "single_weight", "nu": 1, "figures": []}})
+    loaded = [log.read_text().split() for log in project.results.glob("logs/period/*.log")]
+    assert len(loaded) == 3 and all("pendulum.science" in modules for modules in loaded)
+    assert not any("thermolearn.models.single_weight.science" in modules for modules in loaded)
+
+
+@pytest.mark.slow
 def test_a_worker_computes_nothing_once_the_code_is_edited(tmp_path):
     edit = "open(__file__, 'a').write('GRAVITY[\"earth\"] = 1\\n')"
     project = toy(tmp_path, edit)

@@ -128,6 +128,7 @@ def serve(functions: list[str]) -> None:
         with suppress(Exception):  # the job that needs it will say why
             load(function)
     gc.freeze()
+    gc.set_threshold(2000)  # unlike imports, compiling leaves much garbage
     pool = socket.socket(fileno=sys.stdin.fileno())
     orders, nowhere = pool.makefile("rb"), os.open(os.devnull, os.O_WRONLY)
     while streams := socket.recv_fds(pool, 1, 2)[1]:

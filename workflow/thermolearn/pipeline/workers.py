@@ -12,7 +12,7 @@ import socket
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,16 +25,17 @@ from thermolearn.pipeline.environment import JOB
 
 ADDRESS = "THERMOLEARN_WORKERS"  # the variable that tells a job where the pool listens
 # A worker that holds more memory after a job gives it back by leaving. The compiler takes the difference.
-MAX_BYTES_COMPUTING, MAX_BYTES_OTHERWISE = 275e6, 240e6
+MAX_BYTES_COMPUTING, MAX_BYTES_OTHERWISE = 260e6, 210e6
 _SMALL_TABLES = 5e6  # bytes of shards
 DECLINED = b"alone\n"
 
 
 class _Worker:
-    """It computes shards, or else makes figures and the report: then it needs no compiler."""
+    """It computes one model's shards, or else makes figures and the report: then it needs no compiler."""
 
-    def __init__(self, computes: bool, functions: Iterable[str] = ()) -> None:
+    def __init__(self, computes: bool, functions: Collection[str] = ()) -> None:
         self.computes = computes
+        self.model = _model_of(functions)
         self.channel, far_end = socket.socketpair()
         with far_end:
             self.process = subprocess.Popen(
@@ -55,6 +56,10 @@ class _Worker:
             if self.channel.fileno() in dict(watch.poll()):
                 return self.channel.recv(16)
         return b""
+
+    def suits(self, computes: bool, model: str | None) -> bool:
+        """Models need different libraries, which would pile up in one process."""
+        return self.computes == computes and (model is None or self.model in (None, model))
 
     @property
     def is_fit(self) -> bool:
@@ -100,7 +105,7 @@ class Pool:
         os.environ[ADDRESS] = address
         threading.Thread(target=self._accept, args=[listener], daemon=True).start()
 
-    def warm_up(self, computes: bool, functions: Iterable[str]) -> None:
+    def warm_up(self, computes: bool, functions: Collection[str]) -> None:
         """If there is room, start a worker that imports these while it waits for its first job."""
         with self._lock:
             if ADDRESS in os.environ and len(self._idle) + len(self._busy) < self.size:
@@ -131,7 +136,8 @@ class Pool:
         # After an edit, a worker could mix the code that it has loaded with the new.
         if _state_of_sources() != self._sources:
             return DECLINED
-        worker = self._take(_suits_a_computing_worker(**json.loads(order)))
+        job = json.loads(order)
+        worker = self._take(_suits_a_computing_worker(**job), _model_of(_stage_functions(job["arguments"])))
         status = worker.work(order, streams, client)
         with self._lock:
             self._busy.remove(worker)
@@ -141,17 +147,28 @@ class Pool:
                 worker.end()
         return status
 
-    def _take(self, computes: bool) -> _Worker:
+    def _take(self, computes: bool, model: str | None) -> _Worker:
         with self._lock:
             self._idle = [one for one in self._idle if one.process.poll() is None]
-            if worker := next((one for one in self._idle if one.computes == computes), None):
+            if worker := next((one for one in self._idle if one.suits(computes, model)), None):
                 self._idle.remove(worker)
             else:
                 if self._idle and len(self._idle) + len(self._busy) >= self.size:
                     self._idle.pop().end()
                 worker = _Worker(computes)
+            worker.model = worker.model or model
             self._busy.add(worker)
         return worker
+
+
+def _stage_functions(arguments: list[str]) -> list[str]:
+    """Those that a `compute` job names; other jobs name none."""
+    stage = next((word for word in arguments if word.startswith("--stage=")), None)
+    return json.loads(stage.removeprefix("--stage="))[0] if stage else []
+
+
+def _model_of(functions: Collection[str]) -> str | None:
+    return next((model for model in MODELS if any(one.startswith(f"{model}.") for one in functions)), None)
 
 
 def _suits_a_computing_worker(arguments: list[str], folder: str) -> bool:
