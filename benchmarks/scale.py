@@ -1,7 +1,7 @@
 """Wall time and peak memory of whole Snakemake runs on two cores, as grids and stores grow.
 
 Run with `envs/run python benchmarks/scale.py [grid] [large] [formula] [edits]`; all of them take about
-20 minutes. Prints the table of docs/performance.md. Numba's cache is warmed first.
+10 minutes. Prints the last table of docs/performance.md. Numba's cache is warmed first.
 """
 
 import json
@@ -10,7 +10,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,9 +41,19 @@ def run(label: str, folder: Path, study: dict, *flags: str) -> None:
     print(f"| {label} | {time.perf_counter() - start:.1f} | {usage.ru_maxrss / 1024:.0f} |", flush=True)
 
 
+def elsewhere(function: Callable[..., Any], *arguments: Any) -> Any:
+    """In another process. A run's peak memory counts that of the process that starts it."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(function, *arguments).result()
+
+
+def warm_cache() -> None:
+    tl.steady_state(["adatron", tl.Algorithm.from_formula("z < 0")], 1, 1)
+
+
 def square(folder: Path, points: int) -> None:
     study, size = {"k": axis(points), "nu": axis(points)}, f"3 × {points} × {points}"
-    run(f"{size}, cold", folder, study)
+    run(f"{size}, no results yet", folder, study)
     run(f"{size}, nothing to do", folder, study)
     run(f"{size}, dry run", folder, study, "--dry-run")
     run(f"{size}, one more ν̃", folder, study | {"nu": [*axis(points), 2.5]})
@@ -52,13 +65,18 @@ def formula(folder: Path) -> None:
         run(f"65 × 65 map of `{text}`", folder, study | {"figures": "efficiency_map"})
 
 
-def edits(folder: Path) -> None:
+def edit_200_times(folder: Path) -> dict:
     """The store grows through the planner and the jobs' own functions, without Snakemake's start-up."""
     study = {"k": axis(9), "nu": axis(9), "figures": []}
     for i in range(201):
         if i:
             study["k" if i % 20 == 0 else "nu"].append(0.0137 * i)
         jobs.compute_here(Plan(Layout(folder), config.check({"studies": {"s": study}}).studies["s"].tables))
+    return study
+
+
+def edits(folder: Path) -> None:
+    study = elsewhere(edit_200_times, folder)
     run("after 200 edits, gather and report", folder, study)
     run("after 200 edits, nothing to do", folder, study)
 
@@ -71,7 +89,7 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    tl.steady_state(["adatron", tl.Algorithm.from_formula("z < 0")], 1, 1)
+    elsewhere(warm_cache)
     print("| run | seconds | peak MB |\n|---|---|---|")
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
