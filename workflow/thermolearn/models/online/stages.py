@@ -11,7 +11,9 @@ from thermolearn.study.records import Stage
 
 def _slowness(algorithm: str) -> float:
     """A formula's averages need quadrature, and one that reads Q a search for its kinks at every step."""
-    return 1 if algorithm in NAMED else 120 if "Q" in algorithm else 40
+    if "Q" in algorithm:
+        return 1000 if "exp" in algorithm else 200  # the foot of a bump takes longest to find
+    return 1 if algorithm in NAMED else 40
 
 
 def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any) -> float:
