@@ -1,20 +1,18 @@
-from snakemake.utils import min_version
-
-min_version("9.27")
-
-from thermolearn.pipeline.environment import JOB
+from thermolearn.pipeline.jobs.environment import JOB
 from thermolearn.pipeline.layout import CONDA_FILE
-from thermolearn.pipeline.run import Run
-from thermolearn.pipeline.shard_rules import ShardFiles, ShardJobs
-from thermolearn.pipeline.study_rules import StudyJobs
-from thermolearn.pipeline.terminal import Terminal
+from thermolearn.pipeline.rules.shard_rules import ShardJobs
+from thermolearn.pipeline.rules.study_rules import StudyJobs
+from thermolearn.pipeline.rules.workflow_run import WorkflowRun
 
 # config/config.yaml holds the default studies; a --configfile that has `studies` builds only those.
-this_run = Run(workflow, config)
-store = ShardFiles(this_run)  # the paths of a shard: a block of cells that one job computes
-job = ShardJobs(this_run)  # that job's command, memory and time
+this_run = WorkflowRun(workflow, config)
+shards = ShardJobs(this_run)  # a shard is a block of cells that one job computes
 studies = StudyJobs(this_run)  # each study's tables and figures, and the report
-terminal = Terminal(this_run)  # progress and a summary in place of Snakemake's account; -p shows that
+terminal = this_run.terminal  # progress and a summary in place of Snakemake's account; -p shows that
+
+CELLS = this_run.layout.cells  # results/cells
+LOGS = this_run.layout.logs  # results/logs
+CODE = shards.fingerprints  # for each stage a digest of its code, so that new code writes to a new folder
 
 
 report: "workflow/report/workflow.rst"
@@ -22,11 +20,15 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/online.smk"  # simulation, steady state, excess heat and time course
 include: "workflow/rules/committee.smk"  # the same chain for a network with hidden units
+include: "workflow/rules/classes.smk"  # and for many classes
 include: "workflow/rules/models.smk"  # the stages of the other models
 include: "workflow/rules/tables.smk"  # a study's cells, gathered into netCDF and CSV
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/bookkeeping.smk"  # the small files that tell a job what to do
+
+
+shards.check_functions(rules)
 
 
 rule all:

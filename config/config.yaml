@@ -11,6 +11,7 @@ studies:
     nu: 1
     t: {from: 0, to: 30, points: 151}
     simulate: {n: 10000, runs: 5}
+    exact_heat: false    # the figure shows no cost
     figures: [error_course]
     reproduces: {error_course: "Goldt & Seifert, Fig. 4"}
 
@@ -26,10 +27,11 @@ studies:
 
   fig6:
     description: >-
-      The efficiency over stiffness and learning rate. The ranges of the axes are this project's choice.
-    k: {from: 0.01, to: 100, points: 65, scale: log}
-    nu: {from: 0.01, to: 100, points: 129, scale: log}
-    figures: [efficiency_map]
+      The efficiency over stiffness and learning rate, by the paper's Gaussian closure and with the true
+      excess heat. The ranges of the axes are this project's choice.
+    k: {from: 0.01, to: 100, points: 33, scale: log}
+    nu: {from: 0.01, to: 100, points: 65, scale: log}
+    figures: [efficiency_map, exact_map]
     reproduces: {efficiency_map: "Goldt & Seifert, Fig. 6"}
 
   fig7:
@@ -45,13 +47,14 @@ studies:
     nu: 1
     # A run costs N², so many runs of moderate size fix the exponents best.
     simulate: {n: [100, 300, 1000, 3000, 10000], runs: 120, t: 1}
+    exact_heat: false
     figures: [finite_size]
 
   ramps:
-    description: Switching the rate on slowly doubles the efficiency.
+    description: Switching the rate on slowly more than doubles the efficiency.
     k: 1
     nu: 1
-    ramp: [0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500, 1000]
+    ramp: [0, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 50, 200, 1000]
     figures: [final_efficiency]
 
   annealing:
@@ -76,6 +79,7 @@ studies:
     anneal_time: 5
     t: {from: 0.1, to: 1e8, points: 91, scale: log}
     simulate: {n: 300, runs: 8, t: [0.1, 1, 10, 100, 1000]}
+    exact_heat: false
     figures: [learning_curves]
 
   both_bounds:
@@ -89,29 +93,11 @@ studies:
   closure_failure:
     description: >-
       Just below AdaTron's critical rate Q overshoots, and the Gaussian steady state of Appendix G
-      gives a cost that breaks the second law.
+      gives a cost that breaks the second law. The true excess heat keeps it.
     algorithms: adatron
     k: 0.001
     nu: 2.95
-    t: {from: 1, to: 10000, points: 401, scale: log}
-    figures: [second_law]
-
-  exact_heat:
-    description: >-
-      Fig. 6 once more, with the excess heat of the true steady state in place of the Gaussian one of
-      Appendix G. This result is the project's own, and is not peer reviewed.
-    k: {from: 0.01, to: 100, points: 17, scale: log}
-    nu: {from: 0.01, to: 100, points: 17, scale: log}
-    exact_heat: true
-    figures: [exact_map]
-
-  exact_second_law:
-    description: Where the Gaussian closure breaks the second law, the exact excess heat keeps it.
-    algorithms: adatron
-    k: 0.001
-    nu: 2.95
-    t: {from: 0.01, to: 10000, points: 97, scale: log}
-    exact_heat: true
+    t: {from: 0.01, to: 10000, points: 145, scale: log}
     figures: [exact_cost]
 
   readout:
@@ -141,6 +127,7 @@ studies:
     nu: 1
     t: {from: 0.1, to: 1e6, points: 36, scale: log}
     simulate: {n: 400, runs: 8, t: [0.1, 1, 10, 100, 1000]}
+    exact_heat: false
     figures: [learning_curves]
 
   schematics:
@@ -189,7 +176,7 @@ studies:
 
   bridge:  # the same k, nu, alpha, t, n and runs as `batch`, whose runs it reuses
     kind: bridge
-    description: What a student learns is limited both by its data and by its dissipation.
+    description: Data, time and dissipation set one bound on the cost of learning, and real learners lie above it.
     k: 1
     nu: 2
     alpha: [0.5, 1, 2, 4, 8, 16]
@@ -206,7 +193,6 @@ studies:
     temperature: [0.01, 1]
     k: {from: 3e-4, to: 1, points: 8, scale: log}
     nu: {from: 0.05, to: 50, points: 13, scale: log}
-    R0: 1e-5
     figures: [phase_diagram]
 
   committee_escape:
@@ -229,8 +215,38 @@ studies:
     k: 0.01
     nu: {from: 0.33, to: 0.66, points: 23}
     temperature: 0.01
-    R0: [0, 1e-5, 0.9]
+    R0: [0, 0.9]
+    start: plain
     figures: [cost_of_specialising]
+
+  many_classes:
+    kind: classes
+    description: More classes are learnt less efficiently, and weak Hebbian learning is no longer the best.
+    algorithms: [hebbian, perceptron]
+    classes: [2, 3, 10, 100]
+    k: 0.1
+    nu: {from: 0.1, to: 30, points: 11, scale: log}
+
+  many_classes_course:
+    kind: classes
+    description: Perceptrons learn a teacher's classes, in theory and in simulated runs.
+    algorithms: perceptron
+    classes: [3, 10]
+    k: 1
+    nu: 5
+    t: {from: 0, to: 3, points: 31}
+    simulate: {n: 300, runs: 4, t: [0, 0.5, 1, 2, 3]}
+    figures: [class_course]
+
+  training:
+    kind: training
+    description: >-
+      A data set with its own labels and a test set, here four Gaussian clusters.
+    clusters: {classes: 4, n: 24, rows: 240, snr: 9}
+    k: 1
+    nu: [3, 6, 12]
+    t: [0, 0.1, 0.15, 0.2, 0.3, 0.45, 0.6, 0.8, 1]
+    runs: 20
 
   dual_diagrams:
     kind: dual_diagrams

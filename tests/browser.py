@@ -5,6 +5,11 @@ from contextlib import contextmanager
 
 import pytest
 
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
 
 @contextmanager
 def opened(path, width, **context):
@@ -14,8 +19,7 @@ def opened(path, width, **context):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("no Chromium on the PATH")
     with playwright.sync_playwright() as driver:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        browser = driver.chromium.launch(executable_path=chromium, args=flags)
+        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
         page, problems = (
             browser.new_context(viewport={"width": width, "height": 900}, offline=True, **context).new_page(),
             [],

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from thermolearn.pipeline.registry import modules_named
+from thermolearn.pipeline.config.registry import modules_named
 from thermolearn.study.claims import claims_in, judge
 
 CLAIMS = claims_in(modules_named("claims"))

@@ -3,11 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from thermolearn.pipeline import config, jobs, netcdf
-from thermolearn.pipeline.files import write_text
+from thermolearn.pipeline.config import config
+from thermolearn.pipeline.jobs import main as jobs
 from thermolearn.pipeline.layout import Layout
-from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.requests import gather_request
+from thermolearn.pipeline.store import netcdf
+from thermolearn.pipeline.store.files import write_text
+from thermolearn.pipeline.store.planner import Plan
+from thermolearn.pipeline.store.requests import gather_request
 from thermolearn.study.records import load
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from browser import opened
 from claim_checks import CLAIMS, wrong_data
-from thermolearn.pipeline import config
+from thermolearn.pipeline.config import config
 from thermolearn.study.claims import judge
 from workflow_runner import Project
 
@@ -35,7 +35,7 @@ def test_the_default_run(tmp_path):
 
     with (project.results / "claims.csv").open(encoding="utf-8") as file:
         verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(file)}
-    expected = dict.fromkeys(verdicts, "reproduced")
+    expected = {claim.name: "reproduced" for claim in CLAIMS}
     assert verdicts == expected | {name: verdict for verdict, names in EXCEPTIONS.items() for name in names}
     for claim in (claim for claim in CLAIMS if claim.test):
 
@@ -50,9 +50,12 @@ def test_the_default_run(tmp_path):
         for table in study.tables:
             for key, variable in project.table(name, table.name).variables.items():
                 assert {"long_name", "units"} <= set(variable.attrs), (name, table.name, key)
+                assert variable.attrs["units"] in ("1", "bit"), (name, table.name, key)
 
     assert project.run(None, "--config", SMALLER) == {}
     assert "Nothing to be done" in project.output
     with opened(project.results / "report.html", 375) as page:
         assert page.locator("figure").count() == sum(len(study.chosen_figures) for study in studies.values())
+        assert page.locator('#figure-fig6-efficiency_map a[href="#figure-fig6-exact_map"]').count() == 1
+        assert page.locator('#claim-half_the_cost a[href="#claim-half_the_cost_exact"]').count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= 375

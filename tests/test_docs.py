@@ -1,6 +1,7 @@
 """The manual stays true: its examples run, its links lead somewhere, and its tables follow the code."""
 
 import re
+import runpy
 from pathlib import Path
 
 import jsonschema
@@ -9,10 +10,15 @@ import yaml
 
 import thermolearn as tl
 from thermolearn.models.online.theory.outputs import VARIABLES
-from thermolearn.pipeline import config, config_file, reference
+from thermolearn.pipeline.config import config, config_file, reference
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "config/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -40,7 +46,9 @@ def test_links_lead_somewhere(page):
 
 def test_the_schema_and_the_config_reference_follow_the_model():
     for path, content in reference.files().items():
-        assert path.read_text(encoding="utf-8") == content, "run: python -m thermolearn.pipeline.reference"
+        assert path.read_text(encoding="utf-8") == content, (
+            "run: python -m thermolearn.pipeline.config.reference"
+        )
 
 
 def test_the_schema_accepts_the_shipped_configs_and_no_typo():
@@ -50,14 +58,23 @@ def test_the_schema_accepts_the_shipped_configs_and_no_typo():
     assert not validator.is_valid({"studies": {"a": {"k": 1, "nu": 1, "nuu": 1}}})
 
 
-def test_the_public_names_are_those_that_the_manual_lists():
-    text = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `tl\.(\w+)", text, re.M)) == set(tl.__all__)
-    duality = (ROOT / "docs/duality.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `(\w+)\(", duality, re.M)) == set(tl.duality.__all__)
-    assert all(getattr(tl, name) for name in tl.__all__)
+def test_the_generated_pages_follow_the_code():
+    for path, content in runpy.run_path(str(ROOT / "docs/generate.py"))["files"]().items():
+        assert path.read_text(encoding="utf-8") == content, "run: python docs/generate.py"
 
 
-def test_every_output_of_the_theory_is_defined():
-    text = (ROOT / "docs/model.md").read_text(encoding="utf-8")
-    assert [name for name in VARIABLES if f"`{name}`" not in text] == []
+def test_the_reference_has_every_public_name_and_every_output_of_the_theory():
+    text = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^#+ `tl\.(\w+)", text, re.M)) == set(tl.__all__)
+    assert set(re.findall(r"^### `tl\.duality\.(\w+)", text, re.M)) == set(tl.duality.__all__)
+    assert [name for name in VARIABLES if f"| `{name}` |" not in text] == []
+
+
+def test_the_gallery_has_every_figure():
+    text = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"`tl\.plot\.(\w+)`", text)) == set(dir(tl.plot))
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"^- \[.+?\]\(([\w-]+\.md)\)", (ROOT / "docs/index.md").read_text("utf-8"), re.M)
+    assert sorted([*listed, "index.md"]) == sorted(page.name for page in ROOT.glob("docs/*.md"))

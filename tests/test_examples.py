@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from study_runner import figures_of
-from thermolearn.pipeline import config, config_file
-from thermolearn.plotting.view import spaced
+from thermolearn.pipeline.config import config, config_file
+from thermolearn.plotting.view import evenly_spaced
 from workflow_runner import ROOT, Project
 
 FOLDER = ROOT / "config/examples"
@@ -17,13 +17,15 @@ def shrunk(value, key=None):
     """With short ranges and lists, few runs and small networks. The shape of each axis stays."""
     if key == "n" and isinstance(value, dict):
         return [100, MOST["n"]]
+    if key == "students" and isinstance(value, dict):
+        return [2, 3]
     if key == "file":
         return str(FOLDER / value)
     if isinstance(value, dict):
         return {name: shrunk(item, name) for name, item in value.items()}
     if isinstance(value, list):
         items = [shrunk(item, key) for item in value]
-        return spaced(items, 3) if key == "duration" else items
+        return evenly_spaced(items, 3) if key == "duration" else items
     return min(int(float(value)), MOST[key]) if key in MOST else value
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import netCDF4
@@ -12,7 +13,7 @@ import xarray as xr
 import yaml
 
 from folders import ROOT
-from thermolearn.pipeline.spec import Spec
+from thermolearn.pipeline.store.spec import Spec
 
 
 class Project:
@@ -56,12 +57,14 @@ class Project:
         if studies is not None:
             self.write(studies)
         before = self.shards()
+        # A run sets future dates back, which writes no cell: the file stays the same one.
+        ahead = {path: path.stat().st_ino for path, stamp in before.items() if stamp > time.time_ns()}
         process = self.start(*flags, cores=cores)
         self.output = process.communicate(timeout=900)[0]
         assert (process.returncode != 0) == fails, self.output
         written = Counter()
         for path, stamp in self.shards().items():
-            if before.get(path) != stamp:
+            if before.get(path) != stamp and ahead.get(path) != path.stat().st_ino:
                 with netCDF4.Dataset(path) as shard:
                     written[path.parent.name] += Spec.parse(shard.spec).size
         if not fails and "-n" not in flags:

@@ -4,8 +4,9 @@ studies:
   best_schedule:
     kind: best_schedule
     description: The cheapest way found to reach an error of 0.35 in a given time.
-    algorithms: [hebbian, perceptron, adatron]
+    algorithms: [hebbian, perceptron]
     k: 1
-    duration: [1, 2, 3, 5, 10, 20, 50]
+    duration: [2, 5, 10, 20, 50]
     error: 0.35
     segments: 20    # the rate is linear on each
+    measure: exact    # the true efficiency; closure and path are quicker

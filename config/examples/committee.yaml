@@ -1,4 +1,4 @@
-# The default run's committee studies on finer grids, and two more, in about seven minutes of one core:
+# Spare students, regression, and the default run's committee studies on finer grids:
 # envs/run snakemake --cores all --configfile config/examples/committee.yaml
 studies:
   committee_phases_fine:
@@ -10,7 +10,6 @@ studies:
     temperature: [0.01, 1]
     k: {from: 1e-4, to: 1, points: 33, scale: log}
     nu: {from: 0.01, to: 100, points: 65, scale: log}
-    R0: 1e-5
     figures: [phase_diagram]
 
   committee_escape_fine:
@@ -33,7 +32,7 @@ studies:
     k: 0.01
     nu: {from: 0.3, to: 0.7, points: 161}
     temperature: 0.01
-    R0: [0, 1e-5, 0.9]
+    R0: [0, 0.9]
     figures: [cost_of_specialising]
 
   committee_against_theory:
@@ -49,12 +48,34 @@ studies:
     simulate: {n: 2000, runs: 16, t: {from: 0, to: 60, points: 13}}
     figures: [cost_course]
 
-  committee_surplus:
-    kind: committee
-    description: Every student beyond the teacher's two adds error.
-    students: [2, 3, 4, 6]
-    teachers: 2
+  committee_students:
+    kind: committee_equal_error
+    description: What a wider student costs at the same final error, with a fixed and a trained second layer.
+    activation: [erf, relu]
+    students: {from: 2, to: 6, points: 5}
+    second_layer: [fixed, trained]
     k: 0.01
-    nu: {from: 0.1, to: 1, points: 19}
+    temperature: 0.003
+    error: 0.04
+
+  committee_students_from_equilibrium:
+    kind: committee_equal_error
+    description: A trained second layer that starts at 0 stores no energy, and its cost hardly depends on the width.
+    activation: [erf, relu]
+    students: {from: 2, to: 6, points: 5}
+    second_layer: trained
+    v0: 0
+    k: 0.01
+    temperature: 0.003
+    error: 0.04
+
+  committee_regression:
+    kind: committee
+    description: One linear unit has a true cost. Where sample noise dominates, both approximations miss it.
+    activation: linear
+    students: 1
+    teachers: 1
+    k: 0.01
+    nu: [{from: 1e-3, to: 1, points: 37, scale: log}, {from: 1.1, to: 1.9, points: 9}]
     temperature: 0.01
-    figures: [final_cost]
+    figures: [cost_by_measure]

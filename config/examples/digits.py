@@ -1,11 +1,11 @@
-"""Learning on handwritten digits, beside the theory for their spectrum.
+"""What does it cost to learn to read handwritten digits?
 
-    envs/run python -m pip install scikit-learn
     envs/run python config/examples/digits.py
 
-The 1,797 images of 8 × 8 pixels are from E. Alpaydin and C. Kaynak, "Optical Recognition of Handwritten
-Digits", UCI Machine Learning Repository (1998), doi:10.24432/C50P49, CC BY 4.0, as scikit-learn ships them.
-They are the inputs only: the labels come from a random teacher, a new one in each run.
+It writes digits.npz and results/ into the current folder. Without envs/run, install scikit-learn first.
+The 1,797 images of 8 × 8 pixels and their labels are from E. Alpaydin and C. Kaynak, "Optical Recognition of
+Handwritten Digits", UCI Machine Learning Repository (1998), doi:10.24432/C50P49, CC BY 4.0, as scikit-learn
+ships them.
 """
 
 import numpy as np
@@ -13,14 +13,18 @@ from sklearn.datasets import load_digits
 
 import thermolearn as tl
 
-np.save("digits.npy", load_digits().data)
+images, digits = load_digits(return_X_y=True)
+np.savez("digits.npz", images=images, digits=digits)
 study = {
-    "description": "Handwritten digits as inputs (Alpaydin & Kaynak 1998, through scikit-learn).",
+    "kind": "training",
+    "description": "Learning to read handwritten digits (Alpaydin & Kaynak 1998, through scikit-learn).",
+    "file": "digits.npz",
+    "label": "digits",
     "k": 1,
-    "nu": 1,
-    "t": {"from": 0, "to": 8, "points": 81},
-    "simulate": {"inputs": "digits.npy", "centre": True, "scale": True, "runs": 300, "t": [0.5, 1, 2, 4, 8]},
-    "figures": ["error_course"],
+    "nu": [0.3, 1, 3, 10, 30],
+    "t": {"from": 0.003, "to": 3, "points": 13, "scale": "log"},
+    "runs": 16,
 }
-runs = tl.run({"studies": {"digits": study}})["digits"]["ensemble"].squeeze()
-print(runs[["error", "error_se", "error_theory"]].reset_coords(drop=True).to_dataframe().round(3))
+end = tl.run({"studies": {"digits": study}})["digits"]["summary"].isel(t=-1)
+shown = ["test_error", "training_error", "information", "cost", "cost_se", "efficiency", "status"]
+print(end[shown].reset_coords(drop=True).to_dataframe().round(3).to_string())

@@ -10,4 +10,5 @@ studies:
       n: {from: 100, to: 1e7, points: 6, scale: log}
       runs: 12
       t: 0.5    # a run has n·t steps
+    exact_heat: false    # the figure shows no cost
     figures: [finite_size]

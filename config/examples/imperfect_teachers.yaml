@@ -26,4 +26,5 @@ studies:
     nu: {from: 0.1, to: 4, points: 40}
     drift: [0.1, 0.5, 2]
     simulate: {n: 1000, runs: 10, nu: [1, 2, 3], t: 8}
+    exact_heat: false    # neither figure needs the excess heat
     figures: [final_error, tracking]

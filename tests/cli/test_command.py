@@ -7,15 +7,15 @@ import pytest
 from snakemake.cli import parse_args
 
 import thermolearn
-from thermolearn.cli import workflow
-from thermolearn.pipeline import config
+from thermolearn.cli import parse, run
+from thermolearn.pipeline.config import config
 from thermolearn.pipeline.layout import workflow_folder
 
 STUDY = "studies: {mine: {k: 1, nu: 1}}"
 
 
 def received(*arguments):
-    return parse_args(workflow.snakemake_arguments(list(arguments)))[1]
+    return parse_args(run.snakemake_arguments(parse(["run", *arguments])))[1]
 
 
 def test_version_and_help(command):
@@ -27,7 +27,8 @@ def test_version_and_help(command):
 def test_the_starter_is_valid_with_and_without_its_optional_lines(command):
     assert "thermolearn run config.yaml" in command("init")
     path = Path("config.yaml")
-    assert [table.name for table in config.load([path]).studies["my_study"].tables] == ["efficiency"]
+    tables = config.load([path]).studies["my_study"].tables
+    assert [table.name for table in tables] == ["exact_efficiency", "efficiency"]
     path.write_text(re.sub(r"# (t|simulate):", r"\1:", path.read_text()))
     assert {"course", "simulation"} < {table.name for table in config.load([path]).studies["my_study"].tables}
 
@@ -62,6 +63,16 @@ def test_studies_become_targets(command):
     assert (given.targets, given.dryrun) == (["study_a", "study_my b"], True)
 
 
+def test_flags_reach_snakemake_in_their_order(command):
+    given = received("--forcerun", "simulation", "--cores", "2", "study_fig3")
+    assert (given.forcerun, given.cores, given.targets) == ({"simulation"}, 2, ["study_fig3"])
+
+
+@pytest.mark.parametrize("arguments", ["rnu", "status --cores 2", "prune --config"])
+def test_the_other_commands_refuse_what_they_do_not_know(command, arguments):
+    assert "usage: thermolearn" in command(*arguments.split(), status=2)
+
+
 def test_run_takes_the_folders_own_config(command):
     command("init")
     assert received().configfile == [Path("config.yaml").absolute()]
@@ -77,7 +88,7 @@ def test_a_shipped_profile_is_found_by_name_and_keeps_its_one_cpu(command):
 
 
 def test_a_missing_plugin_is_named(command, monkeypatch):
-    monkeypatch.setattr(workflow, "find_spec", lambda name: None)
+    monkeypatch.setattr(run, "find_spec", lambda name: None)
     assert "pip install snakemake-executor-plugin-slurm" in command("run", "--profile", "slurm", status=1)
 
 

@@ -28,8 +28,9 @@ def test_the_conda_environment_has_every_dependency_but_snakemake():
 
 
 def test_every_dependency_has_a_lowest_version_and_snakemake_a_highest(capsys):
-    declared = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["cluster"]
-    assert [name for name in declared if name.startswith("snakemake") and ",<" not in name] == []
+    declared, plugins = PROJECT["dependencies"], PROJECT["optional-dependencies"]["cluster"]
+    assert [name for name in declared + plugins if name.startswith("snakemake") and ",<" not in name] == []
+    assert [name for name in plugins if ">=" not in name] == []
     runpy.run_path(str(ROOT / "envs/lowest.py"))
     lowest = capsys.readouterr().out.splitlines()[: len(declared)]
     assert [name for name in lowest if not re.fullmatch(r"[\w\[\]-]+==[\d.]+", name)] == []

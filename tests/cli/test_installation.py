@@ -30,7 +30,7 @@ def call(*command, cwd, env=ENVIRONMENT):
 def source(tmp_path):
     """A repository with the working tree's files, committed or not."""
     folder = tmp_path / "source"
-    for name in ("config", "envs", "profiles", "workflow"):
+    for name in ("config", "docs", "envs", "profiles", "workflow"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -68,7 +68,7 @@ def test_an_installation_gives_a_working_command(route, source, scripts, tmp_pat
     for name in ("config", "profiles", "workflow/report", "workflow/rules", "workflow/schemas"):
         for file in (path for path in (source / name).rglob("*") if path.is_file()):
             assert (packaged / file.relative_to(source)).read_bytes() == file.read_bytes()
-    assert (packaged / "envs/environment.yaml").is_file()
+    assert (packaged / "envs/environment.yaml").is_file() and (packaged / "docs/outputs.md").is_file()
     assert os.access(packaged / "profiles/pbs/status.sh", os.X_OK)
     shutil.rmtree(source)
 
@@ -77,11 +77,13 @@ def test_an_installation_gives_a_working_command(route, source, scripts, tmp_pat
     assert "fig6" in call(command, "status", cwd=empty)
     call(command, "init", cwd=empty)
     if route == "git":  # the starter's figures are drawn once, from the wheel
-        (empty / "config.yaml").write_text("studies: {my_study: {k: 1, nu: 1, figures: []}}")
+        (empty / "config.yaml").write_text(
+            "studies: {my_study: {k: 1, nu: 1, exact_heat: false, figures: []}}"
+        )
     call(command, "run", cwd=empty)
     table = xr.load_dataset(empty / "results/my_study/efficiency.nc")
-    expected = tl.steady_state("hebbian", 1, 1).efficiency
-    assert table.efficiency.sel(algorithm="hebbian", nu=1).item() == pytest.approx(expected.item())
+    expected = tl.steady_state("hebbian", 1, 1, exact_heat=False).efficiency_closure
+    assert table.efficiency_closure.sel(algorithm="hebbian", nu=1).item() == pytest.approx(expected.item())
     assert bool(list(empty.glob("results/my_study/figures/*.png"))) == (route == "wheel")
     assert re.search(r"my_study +[1-9]\d* +0 +-\n", call(command, "status", cwd=empty))
     assert "0 problems" in call(command, "check", cwd=empty)

@@ -9,17 +9,20 @@ import netCDF4
 import pytest
 
 from folders import DATA
-from thermolearn.pipeline import config, jobs
-from thermolearn.pipeline.files import claim, write_text
-from thermolearn.pipeline.layout import Layout, receipt_of
-from thermolearn.pipeline.planner import Plan
-from thermolearn.pipeline.requests import figure_request, gather_request, report_request
+from thermolearn.pipeline.config import config
+from thermolearn.pipeline.jobs import main as jobs
+from thermolearn.pipeline.layout import Layout, manifest_of
+from thermolearn.pipeline.store.files import lock_results, write_text
+from thermolearn.pipeline.store.planner import Plan
+from thermolearn.pipeline.store.requests import figure_request, gather_request, report_request
 
 LAYOUT = Layout(Path("results"))
 
 
 def write(file, **rates):
-    studies = {name: {"algorithms": "hebbian", "k": 1, "nu": nu} for name, nu in rates.items()}
+    studies = {
+        name: {"algorithms": "hebbian", "k": 1, "nu": nu, "exact_heat": False} for name, nu in rates.items()
+    }
     Path(file).write_text(json.dumps({"studies": studies}))
 
 
@@ -53,7 +56,7 @@ def flip(path):
 
 def make_newer(path):
     with netCDF4.Dataset(path, "a") as file:
-        file.format_version = 2
+        file.format_version = 99
 
 
 def rows(output):
@@ -107,7 +110,7 @@ def test_prune_lists_first_and_removes_only_when_told(command, monkeypatch):
         assert files() == before
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     command("prune", "a.yaml")
-    assert before - files() == {*old, *map(receipt_of, old), LAYOUT.spec(min(old).stem)}
+    assert before - files() == {*old, *map(manifest_of, old), LAYOUT.spec(min(old).stem)}
     assert "Nothing to remove" in command("prune", "a.yaml")
     assert build("a.yaml", one=2) == set()
 
@@ -143,20 +146,20 @@ def test_prune_removes_debris_but_no_newer_or_foreign_file(command):
     for folder in (stale, newer):
         shutil.copytree(damaged.parent, folder)
     make_newer(newer / damaged.name)
-    write_text(receipt := newer / f"{'a' * 16}.json", '{"format_version": 2}')
+    write_text(manifest := newer / f"{'a' * 16}.json", '{"format_version": 99}')
     write_text(foreign := damaged.with_name("notes.nc"), "mine")
     write_text(partial := damaged.with_name(f".{'b' * 32}.partial"), "half")
     flip(damaged)
     output = command("prune", "a.yaml", "--yes")
     assert f"{damaged}  (damaged)" in output and "(from other code)" in output
     assert shards() == own - {damaged} | {newer / damaged.name, foreign}
-    assert receipt.exists() and receipt_of(newer / damaged.name).exists()
+    assert manifest.exists() and manifest_of(newer / damaged.name).exists()
     assert not partial.exists() and not stale.parent.exists()
 
 
 def test_prune_stays_out_of_a_folder_in_use(command):
     both = build("a.yaml", one=1) | build("a.yaml", one=2)
-    with claim(LAYOUT.root) as lock:
+    with lock_results(LAYOUT.root) as lock:
         assert "another run" in command("prune", "a.yaml", "--yes", status=1)
         lock.release()
     assert shards() == both
@@ -170,14 +173,47 @@ def test_a_store_of_format_1_checks_and_prunes_with_nothing_lost(command):
     assert files() == before
 
 
+def test_a_table_without_a_manifest_is_checked_by_its_own_checksums(command):
+    shutil.copytree(DATA / "format1", "results")
+    table = Path("results/study/course.nc")
+    table.write_bytes(table.read_bytes()[:-100])
+    assert f"{table} is damaged" in command("check", "results/config.yaml", status=1)
+
+
+def test_a_store_with_an_exact_heat_a_committee_and_a_data_file_loses_nothing(command):
+    shutil.copytree(DATA / "format1_wider", ".", dirs_exist_ok=True)
+    shutil.unpack_archive("results.zip")
+    before = {path: path.read_bytes() for path in files()}
+    assert "11 other outputs, 7 shards and 8 tables are intact; 0 problems" in command("check")
+    Path("other.yaml").write_text("studies: {other: {k: 1, nu: 1}}")
+    for config_file in ("config.yaml", "other.yaml"):
+        assert "Keeping 7 shards for: exact, hidden, own" in command("prune", config_file, "--yes")
+        assert {path: path.read_bytes() for path in files()} == before
+    command("archive", "--output", "shared.zip")
+    flip(text := Path("results/hidden/efficiency.csv"))
+    assert f"{text} is damaged" in command("check", status=1)
+
+
+def test_the_report_of_another_config_shows_the_studies_of_format_1(command):
+    shutil.unpack_archive(DATA / "format1_wider/results.zip")
+    build("a.yaml", one=1)
+    loaded = config.load([Path("a.yaml")])
+    loaded.studies["one"].chosen_figures.clear()
+    request = report_request(LAYOUT, loaded)
+    write_text(Path(request.path), request.text)
+    jobs.fulfil(Path(request.path), [])
+    page = Path("results/report.html").read_text(encoding="utf-8")
+    assert all(f'href="./{table.parent.name}/{table.name}"' in page for table in LAYOUT.root.glob("*/*.nc"))
+    assert page.count("made by older code") >= 2 and "no steady state" in page
+
+
 def cut(path):
     """At the end of a line, where a text file still looks whole."""
     data = path.read_bytes()
     path.write_bytes(data[: data.rindex(b"\n", 0, len(data) - 10) + 1])
 
 
-@pytest.mark.parametrize("receipts", [True, False])
-def test_check_covers_every_kind_of_output(command, receipts):
+def test_check_covers_every_kind_of_output(command):
     build("a.yaml", one=[1, 2])
     loaded = config.load([Path("a.yaml")])
     loaded.studies["one"].chosen_figures[1:] = []
@@ -185,9 +221,6 @@ def test_check_covers_every_kind_of_output(command, receipts):
     for request in (figure_request(LAYOUT, "one", loaded.studies["one"]), report_request(LAYOUT, loaded)):
         write_text(Path(request.path), request.text)
         jobs.fulfil(Path(request.path), tables)
-    if not receipts:
-        for receipt in LAYOUT.root.glob(".requests/*/receipt"):
-            receipt.unlink()
     assert "0 problems" in command("check", "a.yaml")
     texts = [
         Path("results/one/efficiency.csv"),
@@ -197,8 +230,7 @@ def test_check_covers_every_kind_of_output(command, receipts):
     for path in texts:
         cut(path)
     flip(picture := next(LAYOUT.root.rglob("figures/*.png")))
-    claims = Path("results/claims.csv")
-    claims.write_bytes(b"".join(claims.read_bytes().splitlines(keepends=True)[:40]))
+    flip(claims := Path("results/claims.csv"))
     Path("results/flagged.csv").unlink()
     output = command("check", "a.yaml", status=1)
     assert all(f"{path} is damaged" in output for path in [*texts, picture, claims])
@@ -212,9 +244,3 @@ def test_prune_removes_no_input(command):
     Path("a.yaml").symlink_to(hidden)
     assert "a.yaml is an input" in command("prune", "a.yaml", "--yes", status=1)
     assert hidden.exists()
-
-
-def test_a_report_that_lists_no_files_is_not_archived(command):
-    build("a.yaml", one=1)
-    Path("results/report.html").write_text('<a href="one/efficiency.csv">table</a></html>')
-    assert "Run again first" in command("archive", "a.yaml", status=1)

@@ -5,6 +5,7 @@ import fcntl
 import importlib
 import os
 import shutil
+import subprocess
 
 import pytest
 from numba.core import caching
@@ -90,3 +91,23 @@ def test_without_locks_it_says_so_once_and_waits_for_no_old_lock_file(start, cod
     (compile_cache._folder("halving") / "lock").write_text("4242\nanother-host\n")
     assert [loads(function), loads(start())] == [False, True]
     assert capsys.readouterr().err.count("has no locks") == 1
+
+
+@pytest.mark.parametrize(("threads", "is_started"), [(2, True), (1, False)])
+def test_another_process_compiles_meanwhile_unless_there_is_one_core(
+    start, tmp_path, monkeypatch, threads, is_started
+):
+    (tmp_path / "ahead.py").write_text(f"def run():\n    open({str(tmp_path / 'ran')!r}, 'w').close()\n")
+    importlib.invalidate_caches()
+    run, processes, popen = importlib.import_module("ahead").run, [], subprocess.Popen
+    monkeypatch.setattr(compile_cache, "thread_count", lambda: threads)
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda *a, **k: processes.append(popen(*a, **k)) or processes[-1]
+    )
+    function = start()
+    with compile_cache.compiling_meanwhile(run, "halving"):
+        assert [one.wait() for one in processes] == [0] * is_started
+    assert (tmp_path / "ran").exists() == is_started
+    function(7)
+    with compile_cache.compiling_meanwhile(run, "halving"):
+        assert len(processes) == is_started

@@ -12,7 +12,7 @@ import pytest
 
 import thermolearn
 from thermolearn.core.fingerprint import fingerprint, outline, reach
-from thermolearn.pipeline.registry import stages
+from thermolearn.pipeline.config.registry import stages
 
 MAIN = '''"""Doc."""
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ def forget():
     for cached in (
         outline.source_file,
         outline.outline,
-        outline._kept_folder,
+        outline._outline_folder,
         reach.shared_names,
         fingerprint,
     ):
@@ -228,6 +228,8 @@ FAILS = "class BadError(ValueError): pass\ndef f(): raise BadError('1')\ndef sta
         FAILS + " except ValueError as error: return str(error)",
         FAILS + " except Exception as error: return error.args",
         "class Stop(Exception): pass\ndef stage():\n try: raise Stop(1)\n except Stop as e: return e.args",
+        "class SolverError(ArithmeticError): pass\ndef stage():\n try: raise SolverError(1)\n"
+        " except SolverError as e: return e.args",
         "from xarray import Variable\ndef stage(): return Variable('x', [1])",
     ],
 )
@@ -280,7 +282,7 @@ def python(code, *folders, **variables):
 def test_edits_to_the_package_itself(tmp_path):
     code = """
 import json
-from thermolearn.pipeline.registry import stages
+from thermolearn.pipeline.config.registry import stages
 print(json.dumps({name: stage.fingerprint for name, stage in stages().items()}))
 """
     copy = Path(shutil.copytree(Path(thermolearn.__file__).parent, tmp_path / "thermolearn"))

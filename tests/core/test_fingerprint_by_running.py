@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from thermolearn.core import linking
 from thermolearn.core.fingerprint.reach import Reach
-from thermolearn.pipeline.registry import stages
+from thermolearn.pipeline.config.registry import stages
 from thermolearn.study.records import load
 
 ONLINE = {"algorithm": ["adatron"], "k": [1.0], "nu": [1.0]}
@@ -55,6 +56,8 @@ def test_all_that_runs_is_covered():
 
 
 if __name__ == "__main__":
+    # Without compilation there are no pointers to link, so these become plain calls.
+    linking.linked_later = lambda function, _: (lambda arguments: function(*arguments), lambda: None)
     for name, cell in CELLS.items():
         ran, is_covered = functions_run(stages()[name], *cell), functions_covered(stages()[name])
         assert len(ran) > 15

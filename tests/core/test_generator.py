@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from thermolearn.core import generator
-from thermolearn.core.generator import BATCH, LANES
+from thermolearn.core.generator import GENERATORS, NORMALS_AT_ONCE
 
 
 def stream(seed=0):
@@ -20,20 +20,20 @@ def normals(count, seed=0):
     return out.astype(float)
 
 
-def test_each_lane_is_numpys_sfc64():
+def test_each_generator_is_numpys_sfc64():
     ours = stream(5)
     start = ours["state"].copy()
-    bits = np.empty((100, LANES), np.uint64)
+    bits = np.empty((100, GENERATORS), np.uint64)
     generator.fill_bits(ours, bits.view(np.uint32).ravel())
     theirs = np.random.SFC64(np.random.SeedSequence(5))
     assert (theirs.state["state"]["state"] == start[:, 0]).all()
-    for lane in range(LANES):
-        theirs.state = theirs.state | {"state": {"state": start[:, lane]}}
-        assert (theirs.random_raw(100) == bits[:, lane]).all()
+    for column in range(GENERATORS):
+        theirs.state = theirs.state | {"state": {"state": start[:, column]}}
+        assert (theirs.random_raw(100) == bits[:, column]).all()
 
 
 def test_the_polynomials_are_box_muller_out_to_the_largest_radius():
-    words = np.random.default_rng(0).integers(2**32, size=(200, 2, BATCH // 2), dtype=np.uint32)
+    words = np.random.default_rng(0).integers(2**32, size=(200, 2, NORMALS_AT_ONCE // 2), dtype=np.uint32)
     words[0, 0, :32] = 2 ** np.arange(32) - 1  # every exponent, and both ends
     words[1, 1, :4] = 0, 2**31 - 1, 2**31, 2**32 - 1
     u = (np.float32(words[:, 0] & 0x7FFFFFFF) + np.float32(0.5)).astype(float) / 2**31
@@ -79,8 +79,8 @@ def assert_uncorrelated(rows):
         assert abs(scores.var() - 1) < 4 * math.sqrt(2 / scores.size)
 
 
-def test_lanes_and_successive_batches_are_independent():
-    assert_uncorrelated(normals(2**22).reshape(-1, 2 * BATCH).T)
+def test_generators_and_successive_draws_are_independent():
+    assert_uncorrelated(normals(2**22).reshape(-1, 2 * NORMALS_AT_ONCE).T)
 
 
 def test_runs_are_independent_from_their_first_number():

@@ -52,3 +52,27 @@ def test_no_public_argument_lacks_a_real_type():
         for argument in inspect.signature(call).parameters.values():
             assert argument.annotation is not argument.empty, (call, argument)
             assert str(argument.annotation) not in ("Any", "typing.Any"), (call, argument)
+
+
+def test_an_unknown_keyword_gets_a_remedy():
+    with pytest.raises(tl.InputError, match=r"'temprature'\. Did you mean 'temperature'\?"):
+        tl.steady_state("hebbian", 1, 1, temprature=2)
+    with pytest.raises(
+        tl.InputError, match=r"'kappa'\. Choose from: algorithm, k, nu.*Algorithm\.from_formula"
+    ):
+        tl.steady_state("hebbian", 1, 1, kappa=2)
+
+
+def test_a_formula_in_the_place_of_a_name_says_where_it_belongs():
+    with pytest.raises(tl.InputError, match=r"Write Algorithm\.from_formula\('1 - z'\)"):
+        tl.Algorithm("1 - z")
+    with pytest.raises(tl.InputError, match=r"Algorithm\.from_formula"):
+        tl.steady_state("1 - z", 1, 1)
+
+
+def test_an_unknown_keyword_points_to_formulas_only_where_a_call_takes_one():
+    classes = tl.classes.steady_state, tl.classes.time_course, tl.classes.simulate
+    for call in tl.steady_state, tl.simulate, tl.train, tl.simulate_batch, tl.least_cost, *classes:
+        with pytest.raises(TypeError, match="'kappa'") as caught:
+            call(kappa=1)
+        assert ("from_formula" in str(caught.value)) == (call not in (*classes, tl.least_cost))

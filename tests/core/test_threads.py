@@ -27,7 +27,7 @@ def test_no_more_threads_than_were_given_or_can_run(asked, cores, used, monkeypa
 
 def test_a_call_holds_blas_to_one_thread_and_gives_the_setting_back(monkeypatch):
     seen = []
-    monkeypatch.setattr(analysis, "surprise", lambda rows: seen.append(blas_threads()) or 1.0)
+    monkeypatch.setattr(analysis, "surprisal", lambda rows, rng: seen.append(blas_threads()) or 1.0)
     with threadpool_limits(2):
         before = blas_threads()
         duality.analyse(PATTERNS, list_domains=False, draws=2)

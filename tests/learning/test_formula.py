@@ -66,7 +66,7 @@ def test_a_bad_formula_is_pointed_at(text, column, words):
     assert excerpt[caret.index("^")] == text[column - 1]
 
 
-@pytest.mark.parametrize("name", ["k", "t", "z", "exp", "error"])
+@pytest.mark.parametrize("name", ["k", "t", "z", "exp", "run"])
 def test_a_parameter_may_not_shadow_a_name(name):
     with pytest.raises(tl.InputError, match=f"'{name}'.*Rename"):
         tl.Algorithm.from_formula(f"z < {name}", **{name: 1})

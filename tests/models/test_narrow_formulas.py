@@ -7,10 +7,12 @@ import pytest
 from scipy import integrate, special
 
 import thermolearn as tl
+from closure_only import steady_state, time_course
 from thermolearn.learning.breaks import find_breaks
 from thermolearn.learning.compiled import compiled
 from thermolearn.models.batch.science.dynamics import _line_integral
-from thermolearn.models.online.theory.averages import averages, lesson_of
+from thermolearn.models.online.parameters import Setup
+from thermolearn.models.online.theory.averages import averages, compile_algorithm
 
 formula = tl.Algorithm.from_formula
 WINDOWS = [
@@ -27,7 +29,7 @@ def window(text, centre, half_width, Q=1.0):
 
 
 def test_the_steady_state_of_a_narrow_window():
-    state = tl.steady_state(formula("1.5 < z < 1.502"), 1, 1)
+    state = steady_state(formula("1.5 < z < 1.502"), 1, 1)
     # To first order in the width, R = ν·√(2/π)·⟨F⟩ at Q = 1.
     assert state.status == "steady"
     assert float(state.R) == pytest.approx(0.002 * math.exp(-(1.501**2) / 2) / math.pi, rel=2e-3)
@@ -38,7 +40,9 @@ def test_averages_of_windows_of_any_width_place_and_scale(text):
     random = np.random.default_rng(1)
     for _ in range(25):
         Q, u, w = 10 ** random.uniform(-12, 12), random.uniform(-12, 12), 10 ** random.uniform(-8, 0)
-        m, _, c = averages(lesson_of(window(text, u * Q**0.5, w * Q**0.5, Q)), Q, 0.0, 1.0)
+        m, _, c = averages(
+            compile_algorithm(Setup(window(text, u * Q**0.5, w * Q**0.5, Q), 1, 1)), Q, 0.0, 1.0
+        )
         mass = special.ndtr(w - abs(u)) - special.ndtr(-w - abs(u))
         np.testing.assert_allclose([m * math.sqrt(math.pi / 2), c], mass, rtol=3e-6)
 
@@ -55,19 +59,19 @@ def test_averages_of_windows_of_any_width_place_and_scale(text):
     ],
 )
 def test_averages_of_other_narrow_shapes(text, centre, area):
-    m, _, _ = averages(lesson_of(formula(text)), 1.0, 0.0, 1.0)
+    m, _, _ = averages(compile_algorithm(Setup(formula(text), 1, 1)), 1.0, 0.0, 1.0)
     assert m == pytest.approx(area * math.exp(-(centre**2) / 2) / math.pi, rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("text", ["abs(z - 1.503)**-0.5", "1 / (z - 1.503)**2", "1.5 < z < 1.5 + 3e-13"])
 def test_what_rounding_hides_has_no_averages(text):
-    assert np.isnan(averages(lesson_of(formula(text)), 1.0, 0.0, 1.0)).all()
+    assert np.isnan(averages(compile_algorithm(Setup(formula(text), 1, 1)), 1.0, 0.0, 1.0)).all()
 
 
 def test_a_pole_between_the_probes_is_flagged():
     assert tl.single_weight(formula("log(abs(z - 1.503))"), 1).status == "ok"
     pole = formula("1 / (z - 1.503)")
-    assert tl.steady_state(pole, 1, 1).status == "unconverged"
+    assert steady_state(pole, 1, 1).status == "unconverged"
     assert tl.single_weight(pole, 1).status == "singular"
 
 
@@ -75,17 +79,16 @@ def test_a_pole_between_the_probes_is_flagged():
 def test_a_narrow_window_in_Q_that_traps_the_weights_is_flagged(half_width):
     """Without it Q would grow from 1 to 2.14; within it nothing is learned, and Q shrinks."""
     trap, beyond = (formula("abs(Q - c) > w", c=c, w=half_width) for c in (1.5, 0.5))
-    assert tl.steady_state(trap, 1, 1).status == "unconverged"
-    assert (tl.time_course(trap, 1, 1, [5, 10]).status == "unconverged").all()
-    assert pytest.approx(float(tl.steady_state("hebbian", 1, 1).Q)) == tl.steady_state(beyond, 1, 1).Q
+    assert steady_state(trap, 1, 1).status == "unconverged"
+    assert (time_course(trap, 1, 1, [5, 10]).status == "unconverged").all()
+    assert pytest.approx(float(steady_state("hebbian", 1, 1).Q)) == steady_state(beyond, 1, 1).Q
 
 
 @pytest.mark.parametrize(("k", "temperature", "spectrum"), [(1, 1, [1]), (0.5, 0, None), (0.5, 0, [1])])
 def test_a_trap_in_Q_is_flagged_where_no_fixed_points_are_surveyed(k, temperature, spectrum):
     trap = formula("abs(Q - c) > w", c=1.5, w=1e-4)
     assert (
-        tl.time_course(trap, k, 1, 5, temperature=temperature, Q0=1, spectrum=spectrum).status
-        == "unconverged"
+        time_course(trap, k, 1, 5, temperature=temperature, Q0=1, spectrum=spectrum).status == "unconverged"
     )
 
 
@@ -110,7 +113,7 @@ def hebbian_through(stretches, t):
 @pytest.mark.parametrize(("half_width", "inside"), [(1e-2, 3), (1e-3, 0.75), (1e-5, 10)])
 def test_a_course_goes_through_a_narrow_window_in_Q(half_width, inside, spectrum):
     algorithm = formula("1 + g * (abs(Q - 1.5) < w)", w=half_width, g=inside - 1)
-    end = tl.time_course(algorithm, 1, 1, 1.5, spectrum=spectrum)
+    end = time_course(algorithm, 1, 1, 1.5, spectrum=spectrum)
     expected = hebbian_through([(1, 1.5 - half_width), (inside, 1.5 + half_width), (1, 9)], 1.5)
     assert end.status == "steady"
     np.testing.assert_allclose([end.Q, end.R], expected, rtol=2e-8)
@@ -118,9 +121,11 @@ def test_a_course_goes_through_a_narrow_window_in_Q(half_width, inside, spectrum
 
 def test_both_solvers_count_what_a_window_in_Q_costs_on_a_ramp():
     algorithm = formula("1 + g * (abs(Q - 1.5) < w)", w=1e-3, g=1)
-    plain, one_mode = (tl.steady_state(algorithm, 1, 1, 2, spectrum=s).efficiency.item() for s in (None, [1]))
+    plain, one_mode = (
+        steady_state(algorithm, 1, 1, 2, spectrum=s).efficiency_closure.item() for s in (None, [1])
+    )
     assert plain == pytest.approx(one_mode, rel=1e-8)
-    assert plain != pytest.approx(tl.steady_state("hebbian", 1, 1, 2).efficiency.item(), rel=1e-5)
+    assert plain != pytest.approx(steady_state("hebbian", 1, 1, 2).efficiency_closure.item(), rel=1e-5)
 
 
 def error_of_window(a, b, nu):

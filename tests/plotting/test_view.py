@@ -1,11 +1,12 @@
 """The choice of what a figure shows, and the words for what it leaves out."""
 
 import numpy as np
+import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thermolearn.plotting.view import remarks, selected, view
+from thermolearn.plotting.view import matching, remarks, selected, view
 
 
 def table(**lengths):
@@ -31,8 +32,19 @@ def test_all_values_that_the_user_selects_make_curves():
 )
 def test_whatever_is_left_out_is_said(lengths, names, most):
     whole = table(**dict(zip("abc", lengths, strict=True)))
-    shown = view(whole, *names[:2], most=most)
+    shown = view(whole, *names[:2], max_curves=most)
     assert set(shown.data.dims) == {shown.x, shown.series} - {None}
     assert names[0] in (None, shown.x)
     left_out = [name for name in "abc" if shown.data[name].size < whole[name].size]
     assert len([words for words in remarks(shown.data) if " of " in words]) == len(left_out)
+
+
+@pytest.mark.parametrize(
+    ("name", "default", "other"), [("batch_size", 1, 4), ("flip", 0.0, 0.1), ("temperature", 1.0, 2.0)]
+)
+def test_a_table_without_a_parameter_matches_only_its_default(name, default, other):
+    without, both = xr.Dataset({"y": 0.0}), xr.Dataset({"y": (name, [1.0, 2.0])}, {name: [default, other]})
+    assert matching(both, without).y == 1
+    assert matching(without, both.sel({name: default})).y == 0
+    assert matching(without, both.sel({name: other})) is None
+    assert matching(both.sel({name: other}), without) is None

@@ -13,13 +13,13 @@ import pytest
 from browser import opened
 from folders import DATA
 from thermolearn.cli import main
-from thermolearn.pipeline import config, config_file
+from thermolearn.pipeline.config import config, config_file
 from workflow_runner import Project
 
 pytestmark = pytest.mark.slow
 NAME, ALGORITHM = '<B>é "$x" #1 & 5%', "<img src=x onerror=f()>"
 GRID = {"from": 0.1, "to": 10, "points": 5, "scale": "log"}
-EARLIER = {"k": [0.01, 1], "nu": [0.5, 1, 4], "figures": ["final_error"]}
+EARLIER = {"k": [0.01, 1], "nu": [0.5, 1, 4], "exact_heat": False, "figures": ["final_error"]}
 STUDY = {
     "algorithms": ["adatron", {"name": ALGORITHM, "formula": "z < 1"}],
     "k": GRID,
@@ -48,7 +48,10 @@ def test_the_report(tmp_path, monkeypatch):
     project.run({"fig5": EARLIER}, cores=2)
     verdicts = rows(project.results / "claims.csv")
     assert "reproduced" in {row["verdict"] for row in verdicts}
-    shutil.copytree(DATA / "format1/study", project.results / "first_release")
+    with zipfile.ZipFile(DATA / "format1_wider/results.zip") as older:
+        older.extractall(
+            members=[name for name in older.namelist() if re.search("/hidden/|/.catalogue/", name)]
+        )
     project.run({NAME: STUDY}, cores=2)
     assert rows(project.results / "claims.csv") == verdicts
     assert project.run() == {} and "Nothing to be done" in project.output
@@ -66,7 +69,7 @@ def test_the_report(tmp_path, monkeypatch):
     with opened(report, 1280, java_script_enabled=False) as page:
         assert page.locator("#additions img").is_visible() and not page.locator(".picker").is_visible()
     with opened(Path(shutil.copy(report, tmp_path)), 1280) as page:
-        page.locator("#alone").wait_for(timeout=5000)
+        page.locator("#alone").wait_for()
 
     assert main(["archive"]) == main(["archive"]) == 0
     with zipfile.ZipFile("results.zip") as archive:
@@ -91,9 +94,7 @@ def check_contents(page, project):
         1,
     ]
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert (
-        page.locator("#study-first_release .older").count() == page.locator("#provenance .older").count() == 1
-    )
+    assert page.locator("#study-hidden .older").count() == page.locator("#provenance .older").count() == 1
 
     outputs = {path for suffix in ("nc", "csv", "pdf") for path in project.results.rglob(f"*.{suffix}")}
     outputs = {path for path in outputs if "cells" not in path.parts}
@@ -106,11 +107,11 @@ def check_contents(page, project):
         a.get_attribute("href") for a in evidence.all()
     }
 
-    latest, earlier = (
+    latest, earlier, older = (
         config.check(config_file.parse(text)) for text in page.locator("pre").all_text_contents()
     )
     assert latest.studies[NAME].tables == config.load([project.config]).studies[NAME].tables
-    assert list(earlier.studies) == ["fig5"]
+    assert list(earlier.studies) == ["fig5"] and list(older.studies) == ["hidden"]
     runaways = [row for row in rows(project.results / "flagged.csv") if row["flag"] == "runaway"]
     stored = int((project.table(NAME, "efficiency").status == "runaway").sum())
     assert sum(int(row["cells"]) for row in runaways if NAME in row["table"]) == stored > 0
@@ -119,21 +120,25 @@ def check_contents(page, project):
 def check_maps(page, cells):
     def shown():
         text = page.locator(".maps output").first.text_content()
+        text = text.replace("true efficiency", "efficiency").replace(
+            "closure efficiency", "efficiency_closure"
+        )
         return {name: float(value) for name, value in re.findall(r"(\w+) = ([\d.e-]+)", text)}
 
     def is_at(k, nu):
         cell = cells.sel(k=k, nu=nu, method="nearest")
         return shown() == pytest.approx({name: float(cell[name]) for name in shown()}, rel=1e-3)
 
+    page.locator(".picker").wait_for()
     rate, stiffness = page.locator(".picker input").all()
     rate.fill("0,3")
     stiffness.fill("9")
-    assert is_at(k=10, nu=0.316) and len(shown()) == 4
-    page.locator(".plot").first.press("ArrowDown")
+    assert is_at(k=10, nu=0.316) and len(shown()) == 5
+    page.locator(".cells").first.press("ArrowDown")
     assert is_at(k=3.16, nu=0.316)
-    area = page.locator(".maps .nsewdrag").first
-    area.hover(position={"x": area.bounding_box()["width"] - 5, "y": 150}, force=True)
-    page.locator(".maps output", has_text="runaway").wait_for(timeout=5000)
+    area = page.locator(".cells").first
+    area.hover(position={"x": area.bounding_box()["width"] - 5, "y": 150})
+    page.locator(".maps output", has_text="runaway").wait_for()
 
 
 def check_enlarging(page):
@@ -160,14 +165,15 @@ def check_filter_and_print(page, verdicts, pdf):
     visible = page.locator(".claims tbody tr:visible")
     assert visible.count() == len(verdicts)
     page.get_by_label("not tested").uncheck()
-    assert visible.count() == sum(row["verdict"] != "not tested" for row in verdicts) < len(verdicts)
+    tested = sum(row["verdict"] != "not tested" for row in verdicts)
+    assert visible.count() == tested < len(verdicts)
 
     page.pdf(path=pdf, format="A4")
     page.emulate_media(media="print")
-    assert visible.count() == len(verdicts)
+    assert visible.count() == tested
     if shutil.which("pdftotext"):
         sheets = subprocess.check_output(["pdftotext", pdf, "-"], text=True).split("\f")
-        assert "".join(sheets).count("Paper:") == len(verdicts)
+        assert "".join(sheets).count("Paper:") == tested
         assert any(
             "Fig. 5:" in sheet and "figures/final_error.pdf" in "".join(sheet.split()) for sheet in sheets
         )

@@ -2,7 +2,10 @@
 
 import re
 
-from thermolearn.pipeline.registry import modules_named
+import pytest
+
+from thermolearn.pipeline.config.registry import models_by_kind, modules_named
+from thermolearn.report.symbols import glossaries_for
 from thermolearn.report.typeset import SUBSCRIPTED, with_scripts, with_subscripts
 from thermolearn.study.claims import claims_in
 from thermolearn.study.glossary import glossaries_in
@@ -13,7 +16,7 @@ def symbols_in(text):
 
 
 def test_the_claims_greek_and_subscripted_symbols_are_defined():
-    glossaries = glossaries_in(modules_named("glossary"))
+    glossaries = glossaries_in(modules_named("glossary")).values()
     undefined = {}
     for claim in claims_in(modules_named("claims")):
         author = claim.paper.split()[0]
@@ -23,6 +26,24 @@ def test_the_claims_greek_and_subscripted_symbols_are_defined():
         used = symbols_in(" ".join([claim.statement, claim.paper_value, claim.criterion, claim.note]))
         undefined |= dict.fromkeys(used - defined, claim.name)
     assert not undefined
+
+
+@pytest.mark.parametrize(
+    ("kind", "words", "papers", "symbols"),
+    [
+        ("committee", "specialisation d, k", [], {"d", "k"}),
+        ("training", "F = z < 1", [], {"F", "z"}),
+        ("single_weight", "heat ΔQ", ["S. Goldt"], {"ΔQ"}),
+        ("domains", "number of domains Δ", ["J.-P. Nadal"], {"Δ(N, p)"}),
+    ],
+)
+def test_a_study_gets_the_symbols_and_the_paper_of_its_own_model(kind, words, papers, symbols):
+    figure = {"title": "", "caption": "", "words": words, "maps": None}
+    study = {"name": "mine", "model": models_by_kind()[kind], "description": "", "parameters": ""}
+    study |= {"symbols": {"k": "the stiffness"}, "figures": [figure]}
+    (found,) = glossaries_for([study], [], glossaries_in(modules_named("glossary")))
+    assert set(found.symbols) == symbols
+    assert [found.source.partition(" and ")[0]] * found.is_paper == papers
 
 
 def test_typesetting():

@@ -1,20 +1,24 @@
 rule spec:
     """Write down which cells a shard holds. A run on one machine does so as it plans, without a job."""
+    input:
+        this_run.lock_and_plan,
     output:
-        cells=store.cell_list,
+        cells=f"{CELLS}/specs/{{shard}}.json",
     log:
-        store.log("spec"),
+        f"{LOGS}/spec/{{shard}}.log",
     localrule: True
     conda:
         CONDA_FILE
     params:
-        text=job.cells_as_text,
+        text=shards.cells_as_text,
     shell:
         "printf %s {params.text:q} 2>{log:q} >{output.cells:q}"
 
 
 rule request:
-    """Freeze what a local job is to do. The older request goes, so that going back to it counts as a change."""
+    """Write down what a local job is to do. Delete its last request, so that undoing an edit reruns it."""
+    input:
+        this_run.lock_and_plan,
     output:
         request=this_run.layout.request("{owner}", "{digest}"),
     log:

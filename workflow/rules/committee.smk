@@ -4,95 +4,53 @@
 #     committee_steady_state ── committee_heat ──┼── gather_<study> ── figures_<study> ── claims_and_report
 #     committee_time_course ─────────────────────┘
 #
-# A cell is one activation, number of units, k, ν and so on. The functions are named in
-# models/committee/study.py.
+# A cell is one activation, number of units, k, ν and so on. The rules inherit their log, resources
+# and command from the rule `simulation` in online.smk, which also explains the paths. The stage
+# committee_equal_error reads no other, and gets its rule in models.smk.
 
 
-rule committee_simulation:
+use rule simulation as committee_simulation with:
     """Run the Langevin equation for the weights of all students, and measure Q, R and the heat."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("committee_simulation"),
-        receipt=store.receipt("committee_simulation"),
-    log:
-        store.log("committee_simulation"),
-    priority: job.priority("committee_simulation")
-    group:
-        job.group("committee_simulation")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("committee_simulation"),
+        shard=f"{CELLS}/{CODE.committee_simulation}/{{stage,committee_simulation}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.committee_simulation}/{{stage,committee_simulation}}/{{shard}}.json",
     params:
-        compute=job.command("committee_simulation"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.committee.science.stages:simulations",
 
 
-rule committee_steady_state:
-    """Follow the equations of motion to their end, and judge its stability and its phase."""
+use rule simulation as committee_steady_state with:
+    """Integrate the equations of motion and the path cost to their end, and judge its stability."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("committee_steady_state"),
-        receipt=store.receipt("committee_steady_state"),
-    log:
-        store.log("committee_steady_state"),
-    priority: job.priority("committee_steady_state")
-    group:
-        job.group("committee_steady_state")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("committee_steady_state"),
+        shard=f"{CELLS}/{CODE.committee_steady_state}/{{stage,committee_steady_state}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.committee_steady_state}/{{stage,committee_steady_state}}/{{shard}}.json",
     params:
-        compute=job.command("committee_steady_state"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.committee.science.stages:steady_states",
 
 
-rule committee_heat:
-    """Integrate the excess heat and the path cost up to that steady state, and form the efficiencies."""
+use rule simulation as committee_heat with:
+    """Form the efficiencies of the way to that steady state, and add the true heat of one linear unit."""
     input:
-        cells=store.cells,
-        steady_state=store.finished("committee_steady_state"),
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
+        steady_state=shards.upstream(
+            f"{CELLS}/{CODE.committee_steady_state}/committee_steady_state/{{shard}}.nc"
+        ),
     output:
-        shard=store.shard("committee_heat"),
-        receipt=store.receipt("committee_heat"),
-    log:
-        store.log("committee_heat"),
-    priority: job.priority("committee_heat")
-    group:
-        job.group("committee_heat")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("committee_heat"),
+        shard=f"{CELLS}/{CODE.committee_heat}/{{stage,committee_heat}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.committee_heat}/{{stage,committee_heat}}/{{shard}}.json",
     params:
-        compute=job.command("committee_heat"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --upstream={input.steady_state:q} "
-        "--shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.committee.science.stages:costs",
 
 
-rule committee_time_course:
+use rule simulation as committee_time_course with:
     """Integrate the equations of motion and both costs, and record them at the study's times."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("committee_time_course"),
-        receipt=store.receipt("committee_time_course"),
-    log:
-        store.log("committee_time_course"),
-    priority: job.priority("committee_time_course")
-    group:
-        job.group("committee_time_course")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("committee_time_course"),
+        shard=f"{CELLS}/{CODE.committee_time_course}/{{stage,committee_time_course}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.committee_time_course}/{{stage,committee_time_course}}/{{shard}}.json",
     params:
-        compute=job.command("committee_time_course"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.committee.science.stages:time_courses",

@@ -1,18 +1,19 @@
 # Rendering: one rule a study, named figures_<study>.
+# It runs thermolearn/pipeline/jobs/draw.py, and writes <results>/<study>/<figure>.pdf and .png.
 for request in studies.to_draw:
 
     rule:
         """Draw the study's figures from its tables."""
         name:
-            studies.rule_name("figures", request)
+            request.rule
         input:
             request=studies.request_file(request),
-            tables=studies.tables_drawn(request),
+            tables=ancient(studies.tables_drawn(request)),
         output:
-            vector=request.files((".pdf", ".svg")),
-            png=studies.captioned_pictures(request),
+            vector=update(request.files((".pdf", ".svg"))),
+            png=update(studies.captioned_pictures(request)),
         log:
-            this_run.layout.log(studies.rule_name("figures", request)),
+            request.log,
         localrule: True
         conda:
             CONDA_FILE

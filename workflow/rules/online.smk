@@ -5,117 +5,78 @@
 #     time_course ──────────────────┤     (tables.smk)      (figures.smk)       (report.smk)
 #     exact_heat ───────────────────┘
 #
-# A cell is one algorithm, k, ν̃ and so on. A job reads a list of cells, and writes their results as a
-# shard (netCDF) with a receipt (its checksum). The functions are named in models/online/stages.py.
+# A cell is one algorithm, k, ν̃ and so on. A job reads a list of cells, runs `params.function` on them, and
+# writes their results as a shard (netCDF) with a manifest (its checksum). The wildcard {shard} is the hash of
+# the list, and {stage} is held to the rule's name. Inputs are ancient, since checksums and not dates decide
+# what is due. The first rule has the log, resources and command that the others inherit.
 
 
 rule simulation:
     """Run the Langevin equation (8) for N weights, and measure Q, R, the error and the heat."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("simulation"),
-        receipt=store.receipt("simulation"),
+        shard=f"{CELLS}/{CODE.simulation}/{{stage,simulation}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.simulation}/{{stage,simulation}}/{{shard}}.json",
     log:
-        store.log("simulation"),
-    priority: job.priority("simulation")
+        f"{LOGS}/{{stage}}/{{shard}}.log",
+    priority: shards.priority
     group:
-        job.group("simulation")
+        shards.group
     conda:
         CONDA_FILE
     resources:
-        **job.needs("simulation"),
+        mem_mb=shards.megabytes,
+        runtime=shards.minutes,
     params:
-        compute=job.command("simulation"),
+        function="thermolearn.models.online.simulation.calls:simulate_runs",
+        options=shards.options,
+        job=JOB,
     shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        "{params.job} compute --function={params.function:q} {params.options} --threads={threads} "
+        "--shard={output.shard:q} -- {input:q} >{log:q} 2>&1"
 
 
-rule steady_state:
+use rule simulation as steady_state with:
     """Solve the equations of motion (45) for the Q and R at which learning ends."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("steady_state"),
-        receipt=store.receipt("steady_state"),
-    log:
-        store.log("steady_state"),
-    priority: job.priority("steady_state")
-    group:
-        job.group("steady_state")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("steady_state"),
+        shard=f"{CELLS}/{CODE.steady_state}/{{stage,steady_state}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.steady_state}/{{stage,steady_state}}/{{shard}}.json",
     params:
-        compute=job.command("steady_state"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.online.theory.fixed_points:fixed_points",
 
 
-rule excess_heat:
+use rule simulation as excess_heat with:
     """Integrate the excess heat (108) up to that steady state, and form the efficiency (38)."""
     input:
-        cells=store.cells,
-        steady_state=store.finished("steady_state"),
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
+        steady_state=shards.upstream(f"{CELLS}/{CODE.steady_state}/steady_state/{{shard}}.nc"),
     output:
-        shard=store.shard("excess_heat"),
-        receipt=store.receipt("excess_heat"),
-    log:
-        store.log("excess_heat"),
-    priority: job.priority("excess_heat")
-    group:
-        job.group("excess_heat")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("excess_heat"),
+        shard=f"{CELLS}/{CODE.excess_heat}/{{stage,excess_heat}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.excess_heat}/{{stage,excess_heat}}/{{shard}}.json",
     params:
-        compute=job.command("excess_heat"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --upstream={input.steady_state:q} "
-        "--shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.online.theory.heat:excess_heat",
 
 
-rule time_course:
+use rule simulation as time_course with:
     """Integrate (45) and (108) from equilibrium, and record them at the study's times."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("time_course"),
-        receipt=store.receipt("time_course"),
-    log:
-        store.log("time_course"),
-    priority: job.priority("time_course")
-    group:
-        job.group("time_course")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("time_course"),
+        shard=f"{CELLS}/{CODE.time_course}/{{stage,time_course}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.time_course}/{{stage,time_course}}/{{shard}}.json",
     params:
-        compute=job.command("time_course"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.online.theory.heat:time_courses",
 
 
-rule exact_heat:
+use rule simulation as exact_heat with:
     """Find the excess heat (105) of the true steady state as a least action, in the end or over time."""
     input:
-        cells=store.cells,
+        cells=ancient(f"{CELLS}/specs/{{shard}}.json"),
     output:
-        shard=store.shard("exact_heat"),
-        receipt=store.receipt("exact_heat"),
-    log:
-        store.log("exact_heat"),
-    priority: job.priority("exact_heat")
-    group:
-        job.group("exact_heat")
-    conda:
-        CONDA_FILE
-    resources:
-        **job.needs("exact_heat"),
+        shard=f"{CELLS}/{CODE.exact_heat}/{{stage,exact_heat}}/{{shard}}.nc",
+        manifest=f"{CELLS}/{CODE.exact_heat}/{{stage,exact_heat}}/{{shard}}.json",
     params:
-        compute=job.command("exact_heat"),
-    shell:
-        "{params.compute} --cells={input.cells:q} --shard={output.shard:q} >{log:q} 2>&1"
+        function="thermolearn.models.online.exact.heat:exact_heat",

@@ -1,18 +1,22 @@
-# One request, or none on a cluster node.
+# It runs thermolearn/pipeline/jobs/reporting.py, and writes <results>/report.html and the two CSV files.
+# There is one request, or none on a cluster node.
 for request in studies.to_report:
 
     rule claims_and_report:
         """Judge the papers' claims, and put everything on one page."""
         input:
             request=studies.request_file(request),
-            tables=studies.all_files(".nc"),
-            figures=studies.all_files(".png"),
+            tables=ancient(studies.all_files(".nc")),
+            figures=ancient(studies.all_files(".png")),
         output:
-            claims=report(str(request.folder / "claims.csv"), "../report/claims.rst", category="Claims"),
-            flagged=request.folder / "flagged.csv",
-            page=request.folder / "report.html",
+            # With update(), the last report stays if this job fails.
+            claims=report(
+                update(str(request.folder / "claims.csv")), "../report/claims.rst", category="Claims"
+            ),
+            flagged=update(str(request.folder / "flagged.csv")),
+            page=update(str(request.folder / "report.html")),
         log:
-            this_run.layout.log("claims_and_report"),
+            request.log,
         localrule: True
         conda:
             CONDA_FILE

@@ -1,18 +1,20 @@
 # Aggregation: one rule a study, named gather_<study>.
+# It runs thermolearn/pipeline/jobs/gather.py, and writes <results>/<study>/<table>.nc and .csv.
 for request in studies.to_gather:
 
     rule:
         """Gather the study's cells from their shards into its tables, such as efficiency.nc."""
         name:
-            studies.rule_name("gather", request)
+            request.rule
         input:
             request=studies.request_file(request),
-            shards=studies.shards(request),
+            shards=ancient(studies.shards(request)),
         output:
-            netcdf=request.files(".nc"),
-            csv=request.files(".csv"),
+            # With update(), the last tables stay if this job fails. The last report links to them.
+            netcdf=update(request.files(".nc")),
+            csv=update(request.files(".csv")),
         log:
-            this_run.layout.log(studies.rule_name("gather", request)),
+            request.log,
         priority: 1  # after the shards and before the figures, which need another kind of worker
         localrule: True
         conda:

@@ -7,26 +7,29 @@ Everything loads on first use, so the import itself is quick.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Algorithm": "learning.algorithm",
     "InputError": "core.errors",
-    "steady_state": "models.online.theory.calls",
-    "time_course": "models.online.theory.calls",
+    "steady_state": "models.online.calls",
+    "time_course": "models.online.calls",
     "equal_error": "models.optimal.science.equal_error",
     "best_algorithm": "models.optimal.science.algorithm",
     "best_schedule": "models.optimal.science.schedule",
     "simulate": "models.online.simulation.calls",
     "simulate_gaussian": "models.online.simulation.calls",
+    "batch_equilibrium": "models.batch.science.theory",
     "simulate_batch": "models.batch.science.calls",
+    "least_cost": "models.bridge.science.bound",
+    "train": "models.training.science.calls",
     "mean_force": "models.batch.science.force",
     "single_weight": "models.single_weight.science.calls",
-    "run": "pipeline.notebook",
-    "load": "pipeline.notebook",
-    "axis": "pipeline.notebook",
+    "run": "api.notebook",
+    "load": "api.notebook",
+    "axis": "api.notebook",
 }
-_MODULES = ("committee", "duality", "plot")
+_MODULES = ("classes", "committee", "duality", "plot")
 __all__ = [*_HOMES, *_MODULES]
 
 

@@ -1,12 +1,12 @@
 """Online learning with hidden units: the error, the information and the heat of a soft committee machine.
 
-Everything loads on first use.
+The calls are imported on first use, so that `import thermolearn` stays quick.
 """
 
 from importlib import import_module
 from typing import Any
 
-__all__ = ["simulate", "steady_state", "time_course"]  # noqa: F822
+__all__ = ["equal_error", "simulate", "steady_state", "time_course"]  # noqa: F822
 
 
 def __getattr__(name: str) -> Any:

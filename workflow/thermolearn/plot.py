@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from thermolearn.pipeline import gallery as _gallery
+from thermolearn.api import gallery as _gallery
 
 
 def __getattr__(name: str) -> _typing.Callable[..., _typing.Any]:

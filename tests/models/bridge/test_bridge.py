@@ -1,5 +1,6 @@
 """The chain of inequalities between a student's overlap, its data and its dissipation."""
 
+import itertools
 import math
 
 import numpy as np
@@ -11,7 +12,7 @@ import thermolearn as tl
 from folders import DATA
 from thermolearn.learning.information import binary_entropy, weight_information
 from thermolearn.models.batch.science.summary import hebbian
-from thermolearn.models.bridge.science import bridge
+from thermolearn.models.bridge.science.chain import bridge
 from thermolearn.models.dual_perceptron.science.replica import teacher_overlap
 
 NAMED = ["hebbian", "perceptron", "adatron"]
@@ -41,7 +42,22 @@ def test_simulated_students_lie_under_both_ceilings(table):
     assert (table.overlap**2 < table.overlap_bound).all()
     assert (table.weight_information < table.data_information).all()
     assert (table.weight_information < table.cost).all()
-    assert (table.online_information < table.online_excess_cost).where(table.closure_ok, True).all()
+    assert (table.online_information < table.online_excess_cost).all()
+
+
+def test_simulated_students_pay_more_than_the_bound(table):
+    for learning, alpha in itertools.product(("online", "batch"), ALPHA):
+        row = table.sel(learning=learning, alpha=alpha)
+        duration = alpha if learning == "online" else table.t.item()
+        least = tl.least_cost(np.arccos(row.overlap.values) / np.pi, alpha, duration, table.k.item())
+        assert (row.cost.values > least.cost.values).all()
+
+
+def test_the_online_cost_is_the_true_one_with_the_closure_beside_it(table):
+    course = tl.time_course(NAMED, table.k.item(), table.nu.item(), ALPHA)
+    for suffix in ("", "_closure"):
+        efficiency = course.information.values / table[f"online_excess_cost{suffix}"]
+        assert_allclose(efficiency, course[f"efficiency{suffix}"], 1e-8)
 
 
 def test_online_runs_agree_with_the_theory(table):

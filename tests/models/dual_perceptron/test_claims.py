@@ -10,9 +10,9 @@ from models.dual_perceptron.wrong_data import WRONG
 from thermolearn.models.dual_perceptron.science import (
     arrangement,
     best_couplings,
-    census,
     curves,
     filters,
+    random_patterns,
     resources,
     storage,
     transmission,
@@ -22,7 +22,9 @@ from thermolearn.models.dual_perceptron.science.machines import MACHINES
 
 
 def counts():
-    return census.counts([2, 3], [2, 3, 4, 5], ["zero", "fixed"], ["gaussian", "binary"], draws=2, seed=0)
+    return random_patterns.counts(
+        [2, 3], [2, 3, 4, 5], ["zero", "fixed"], ["gaussian", "binary"], draws=2, seed=0
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,15 +43,17 @@ def test_a_perceptron_with_a_dead_input_has_too_few_domains(name, right, monkeyp
 
 
 def test_the_recount_agrees_with_the_enumeration_and_stops_at_its_limit(monkeypatch):
-    table = census.counts([1, 2, 4], [1, 3, 7], ["zero", "fixed", "learnable"], ["gaussian"], 1, 0)
+    table = random_patterns.counts([1, 2, 4], [1, 3, 7], ["zero", "fixed", "learnable"], ["gaussian"], 1, 0)
     assert (table.recounted == table.enumerated_max).all()
-    monkeypatch.setattr(census, "MAX_RECOUNT", 10)
+    monkeypatch.setattr(random_patterns, "MAX_RECOUNT", 10)
     assert verdict("domain_count", counts()) == "not tested"
 
 
 def test_a_hidden_threshold_gives_degenerate_patterns_too_many_domains(monkeypatch):
     assert verdict("degenerate_patterns", counts()) == "reproduced"
-    monkeypatch.setattr(census, "domains", lambda xi, threshold: arrangement.domains(xi, "learnable"))
+    monkeypatch.setattr(
+        random_patterns, "domains", lambda xi, threshold: arrangement.domains(xi, "learnable")
+    )
     assert verdict("degenerate_patterns", counts()) == "not reproduced"
 
 
@@ -59,8 +63,8 @@ def test_hidden_inputs_transmit_more_than_the_capacity(monkeypatch):
         return verdict("information_below_capacity", random, best_couplings.infomax([2], [3], starts=2))
 
     assert judged() == "reproduced"
-    real = transmission.coded
-    monkeypatch.setattr(transmission, "coded", lambda n, p, rng: real(8 * n, p, rng))
+    real = transmission.signed_patterns
+    monkeypatch.setattr(transmission, "signed_patterns", lambda n, p, rng: real(8 * n, p, rng))
     assert judged() == "not reproduced"
 
 

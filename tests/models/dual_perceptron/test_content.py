@@ -13,7 +13,9 @@ def test_each_labelling_gets_the_first_domain_of_fewest_errors(rng):
     outputs = rng.permutation(duality.domains(rng.normal(size=(8, 3))))
     labellings = np.array(list(itertools.product([-1, 1], repeat=8)))[:, ::-1]
     distances = (labellings[:, None] != outputs).sum(axis=2)
-    np.testing.assert_array_equal(storage.learned(outputs), [distances.min(axis=1), distances.argmin(axis=1)])
+    np.testing.assert_array_equal(
+        storage.nearest_domains(outputs), [distances.min(axis=1), distances.argmin(axis=1)]
+    )
 
 
 def test_stored_information_below_and_above_the_critical_load():

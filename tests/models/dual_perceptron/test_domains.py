@@ -9,10 +9,10 @@ from scipy.optimize import linprog
 
 import thermolearn as tl
 from thermolearn import duality
-from thermolearn.models.dual_perceptron.science import arrangement, census, partition
+from thermolearn.models.dual_perceptron.science import arrangement, partition, random_patterns
 from thermolearn.models.dual_perceptron.science.geometry import unit
 from thermolearn.models.dual_perceptron.science.replica import largest_margin
-from thermolearn.models.dual_perceptron.science.separation import interior, widest
+from thermolearn.models.dual_perceptron.science.separation import interior_point, max_margin
 
 small_integers = arrays(int, array_shapes(min_dims=2, max_dims=2, max_side=6), elements=st.integers(-2, 2))
 
@@ -53,7 +53,7 @@ def test_degenerate_patterns_match_a_test_of_every_labelling(patterns):
         signs
         for signs in itertools.product([-1, 1], repeat=len(patterns))
         if (np.array(signs)[~live] < 0).all()
-        and (not live.any() or interior((patterns * np.array(signs)[:, None])[live]) is not None)
+        and (not live.any() or interior_point((patterns * np.array(signs)[:, None])[live]) is not None)
     }
     assert as_set(duality.domains(0.1 * patterns)) == wanted
 
@@ -83,7 +83,7 @@ def test_separability_agrees_with_a_linear_programme(rng):
     for _ in range(40):
         rows = rng.normal(size=(16, 8))
         feasible = linprog(np.zeros(8), -rows, -np.ones(16), bounds=(None, None)).success
-        assert (widest(rows) is not None) == feasible
+        assert (max_margin(rows) is not None) == feasible
         verdicts.add(feasible)
     assert verdicts == {True, False}
 
@@ -91,19 +91,23 @@ def test_separability_agrees_with_a_linear_programme(rng):
 @pytest.mark.parametrize("margin", [0.5, 1e-4, 1e-9])
 def test_a_known_margin(margin):
     rows = np.array([[1, margin], [-1, margin], [0.3, 2]])
-    assert (rows @ widest(rows)).min() == pytest.approx(margin, rel=1e-5)
+    assert (rows @ max_margin(rows)).min() == pytest.approx(margin, rel=1e-5)
 
 
 def test_measured_separability_and_margin():
-    table = census.add_crossing(census.separability([5, 30], [1, 1.8, 2, 2.2], draws=300, seed=1))
+    table = random_patterns.add_crossing(
+        random_patterns.separability([5, 30], [1, 1.8, 2, 2.2], draws=300, seed=1)
+    )
     assert (abs(table.separable - table.separable_exact) < 4 * table.separable_se).all()
     assert (abs(table.alpha_c - 2) < 4 * table.alpha_c_se).all()
-    cell = census.separability(150, 0.5, draws=30, seed=1)
+    cell = random_patterns.separability(150, 0.5, draws=30, seed=1)
     assert abs(cell.margin - largest_margin(0.5)) < 4 * cell.margin_se + 1 / 150
 
 
-def test_the_census_tells_the_conventions_apart():
-    table = census.counts(2, 3, ["zero", "fixed", "learnable"], ["gaussian", "binary"], draws=5, seed=1)
+def test_enumeration_tells_the_conventions_apart():
+    table = random_patterns.counts(
+        2, 3, ["zero", "fixed", "learnable"], ["gaussian", "binary"], draws=5, seed=1
+    )
     assert table.enumerated.sel(entries="gaussian").values.tolist() == [6, 7, 8]
     assert (table.equation_5 == 7).all()
     assert table.enumerated_max.sel(entries="binary", threshold="zero") <= 4
@@ -119,7 +123,7 @@ def test_the_outlines_of_figure_2_tile_the_square():
 
 
 def test_too_large_an_enumeration_is_refused_with_its_size(rng):
-    with pytest.raises(tl.InputError, match=r"585,500,736 domains.*expectation propagation"):
+    with pytest.raises(tl.InputError, match=r"585,500,736 domains.*by sampling"):
         duality.domains(rng.normal(size=(40, 10)))
     assert len(duality.domains(rng.normal(size=(40, 2)) @ rng.normal(size=(2, 10)))) == 80
 

@@ -1,4 +1,4 @@
-"""Patterns of real size: the blockwise analyses, the refusal of the others, and the tidy tables."""
+"""Patterns of real size: the blockwise analyses, the refusal of the others, and the flat tables."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,8 @@ import pytest
 
 from study_runner import build, drawn, study_of
 from thermolearn import InputError, duality
-from thermolearn.models.dual_perceptron.science import large
-from thermolearn.models.dual_perceptron.science.geometry import extent, homogeneous
+from thermolearn.models.dual_perceptron.science import blockwise
+from thermolearn.models.dual_perceptron.science.geometry import arrangement_size, homogeneous
 from thermolearn.models.dual_perceptron.study import costs
 from thermolearn.study.data import Data
 
@@ -25,14 +25,16 @@ def keys(tmp_path):
 
 @pytest.mark.parametrize("threshold", ["zero", "learnable"])
 def test_blocks_give_what_the_whole_does(rng, monkeypatch, threshold):
-    monkeypatch.setattr(large, "BLOCK", 42)
+    monkeypatch.setattr(blockwise, "BLOCK", 42)
     for rank in (1, 2, 4, 6):
         patterns = rng.integers(-1, 2, (60, rank)) @ rng.normal(size=(rank, 6))
         patterns[7:14] = 0
-        assert large.extent_in_blocks(patterns, threshold) == extent(homogeneous(patterns, threshold))
+        assert blockwise.arrangement_size_in_blocks(patterns, threshold) == arrangement_size(
+            homogeneous(patterns, threshold)
+        )
     labels = rng.choice([-1.0, 1.0], 60)
     whole = duality.analyse(patterns, labels, threshold, list_domains=False, draws=2).sel(decoder=["hebb"])
-    for name, value in large.hebbian(patterns, labels, threshold).items():
+    for name, value in blockwise.hebbian(patterns, labels, threshold).items():
         np.testing.assert_allclose(value, whole[name], atol=1e-12)
 
 

@@ -1,5 +1,6 @@
 """The duality kinds of study, from the config to tables."""
 
+import itertools
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import xarray as xr
 
 from folders import ROOT
 from thermolearn import InputError, duality
-from thermolearn.pipeline import config
-from thermolearn.study.records import Table, load
+from thermolearn.models.dual_perceptron.science import volumes
+from thermolearn.models.dual_perceptron.study import information
+from thermolearn.pipeline.config import config
+from thermolearn.study.records import Table, arguments, load
 
 EXAMPLES = ROOT / "config/examples"
 OWN = {"kind": "patterns", "file": "own_patterns.csv", "label": "class"}
@@ -105,3 +108,15 @@ def test_the_example_equals_the_library_and_follows_its_file(tmp_path):
         assert [
             [1 if mark == "p" else -1 for mark in code] for code in codes
         ] == wanted.outputs.values.tolist()
+
+
+@pytest.mark.parametrize("stage", [information.INFORMATION, information.CORRELATED])
+def test_the_estimated_time_counts_monte_carlo_just_where_it_is_used(stage):
+    def per_draw(n, draws):
+        cell = {"n": n, "alpha": 2, "draws": draws, "flip": 0, "field_noise": 0}
+        return stage.seconds(**{name: cell[name] for name in arguments(stage.seconds)}) / draws
+
+    for n, draws in itertools.product([50, 200, 201], [100, 101]):
+        has_sampler = volumes.sampler_for(draws, np.random.default_rng(0)) is not None
+        is_sampled = has_sampler and volumes.default_method(n) == "monte_carlo"
+        assert (per_draw(n, draws) > 4 * per_draw(n, 2)) == is_sampled

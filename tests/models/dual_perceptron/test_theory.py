@@ -130,7 +130,7 @@ def test_a_scalar_gives_a_float_and_a_sequence_a_labelled_array():
     assert type(duality.capacity(3)) is type(duality.typical_information(np.float32(0))) is float
     curve = duality.capacity([4, 1])
     assert curve.sel(alpha=1) == 1
-    assert curve.attrs["units"] == "bit/coupling"
+    assert curve.units == "bit" and curve.long_name.endswith("(in bits per coupling)")
     assert duality.random_label_entropy([0, 2, 3]).values.tolist() == [0, -math.inf, -math.inf]
 
 

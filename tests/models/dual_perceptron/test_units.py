@@ -69,10 +69,10 @@ def test_codes_ignore_lengths_at_the_ends_of_the_range_of_floats():
 
 
 def test_a_million_draws_are_not_held_at_once(rng, monkeypatch):
-    def first_draw(rows):
+    def first_draw(rows, sampler):
         raise TimeoutError
 
-    monkeypatch.setattr(analysis, "surprise", first_draw)
+    monkeypatch.setattr(analysis, "surprisal", first_draw)
     tracemalloc.start()
     try:
         with pytest.raises(TimeoutError):

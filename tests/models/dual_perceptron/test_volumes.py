@@ -11,7 +11,7 @@ import thermolearn as tl
 from thermolearn import duality
 from thermolearn.models.dual_perceptron.science import analysis, ensembles, transmission
 from thermolearn.models.dual_perceptron.science.best_couplings import information_and_gradient
-from thermolearn.models.dual_perceptron.science.separation import widest, widest_plane
+from thermolearn.models.dual_perceptron.science.separation import max_margin, max_margin_plane
 
 GOLDEN = (1 + 5**0.5) / 2
 SOLIDS = {
@@ -49,7 +49,7 @@ def test_volumes_of_degenerate_patterns_fill_the_sphere(patterns):
     assert found.information <= found.capacity + 1e-12 <= found.capacity_bound + 2e-12
 
 
-def test_monte_carlo_is_unbiased_and_propagation_a_little_low(rng):
+def test_monte_carlo_is_unbiased_and_propagation_close(rng):
     patterns = rng.normal(size=(8, 3))
     labels = duality.encode(patterns, [1, 0, 0])
     exact = duality.log_volume(patterns, labels)
@@ -57,7 +57,7 @@ def test_monte_carlo_is_unbiased_and_propagation_a_little_low(rng):
     assert exact.method == "exact"
     assert abs(runs[:, 0].mean() - exact.bits) < 4 * runs[:, 1].mean() / 40**0.5
     assert runs[:, 0].std() == pytest.approx(runs[:, 1].mean(), rel=0.4)
-    assert 0 < exact.bits - duality.log_volume(patterns, labels, "propagation").bits < 0.65
+    assert abs(exact.bits - duality.log_volume(patterns, labels, "propagation").bits) < 0.1
 
 
 def test_an_ordering_of_twelve_couplings():
@@ -65,11 +65,12 @@ def test_an_ordering_of_twelve_couplings():
     patterns, exact = np.diff(np.eye(12), axis=0), -math.log2(math.factorial(12))
     sampled = duality.log_volume(patterns, np.ones(11), "monte_carlo")
     assert abs(sampled.bits - exact) < 4 * sampled.se
-    assert abs(duality.log_volume(patterns, np.ones(11)).bits - exact) < 0.65
+    assert abs(duality.log_volume(patterns, np.ones(11), "propagation").bits - exact) < 0.1
 
 
 def test_propagation_is_exact_for_orthogonal_patterns_and_ignores_repeats():
-    assert duality.log_volume(np.tile(np.eye(30), (3, 1)), np.zeros(90)).bits == pytest.approx(-30)
+    found = duality.log_volume(np.tile(np.eye(30), (3, 1)), np.zeros(90), "propagation")
+    assert found.bits == pytest.approx(-30)
 
 
 def test_contradictory_labels_have_no_volume():
@@ -78,10 +79,9 @@ def test_contradictory_labels_have_no_volume():
     assert duality.log_volume([[1, 2], [0, 0]], [1, 0]).bits == -1
 
 
-def test_the_audit_finds_a_small_bias():
+def test_the_audit_finds_little_bias():
     cell = transmission.audit(10, 3, draws=12, seed=1)
-    assert 0 < cell.bias < 0.65
-    assert cell.bias_se < 0.15
+    assert abs(cell.bias) < 4 * cell.bias_se < 0.15
 
 
 def test_random_patterns_in_the_plane(reference):
@@ -149,33 +149,28 @@ def test_infomax_finds_equal_angles_and_the_icosahedron():
 def test_the_estimators_of_the_information_agree(rng, monkeypatch):
     patterns = rng.normal(size=(9, 3))
     exact = duality.analyse(patterns).information
-    for limit, method in (
-        ("MAX_EXACT_DOMAINS", "frequencies"),
-        ("MAX_UNSEEN", "sampled exact volumes"),
+    for limit, value, method in (
+        ("MAX_EXACT_DOMAINS", -1, "frequencies"),
+        ("COMMON", 3000, "sampled exact volumes"),
     ):
-        monkeypatch.setattr(analysis, limit, -1)
+        monkeypatch.setattr(analysis, limit, value)
         found = duality.analyse(patterns)
         assert found.information_method == method
         assert abs(found.information - exact) < 4 * found.information_se
 
 
 def test_many_domains_are_estimated_without_a_list(rng):
-    patterns = rng.normal(size=(160, 80))
+    patterns = rng.normal(size=(80, 40))
     with pytest.raises(tl.InputError, match="list_domains=False"):
         duality.analyse(patterns)
-    found = duality.analyse(patterns, duality.encode(patterns, np.ones(80)), list_domains=False, draws=30)
-    assert (found.information_method, found.volume_method) == ("propagation", "propagation")
-    assert abs(found.information - 80 * duality.typical_information(2)) < 4 * found.information_se
+    found = duality.analyse(patterns, duality.encode(patterns, np.ones(40)), list_domains=False, draws=30)
+    assert (found.information_method, found.volume_method, found.status) == (
+        "monte_carlo",
+        "monte_carlo",
+        "ok",
+    )
+    assert abs(found.information - 40 * duality.typical_information(2)) < 4 * found.information_se
     assert "capacity" not in found
-
-
-def test_patterns_far_from_the_origin_avoid_the_bias_of_propagation(rng):
-    patterns = rng.normal(size=(100, 4)) + 4
-    found = duality.analyse(patterns, np.ones(100), list_domains=False)
-    share = (duality.encode(patterns, rng.normal(size=(20_000, 4))) > 0).all(axis=1).mean()
-    assert (found.information_method, found.volume_method) == ("frequencies", "monte_carlo")
-    assert abs(found.log_volume - math.log2(share)) < 4 * found.log_volume_se + 0.05
-    assert duality.log_volume(patterns, np.ones(100)).bits < math.log2(share) - 0.3
 
 
 @pytest.mark.parametrize(("labels", "margin"), [([0, 0, 1, 1], 1), ([1, 0, 0, 0], 0.5), ([1] * 4, math.inf)])
@@ -193,9 +188,9 @@ def test_the_widest_plane_lies_halfway_between_the_classes(rng, n, scale):
         height = patterns @ rng.normal(size=n)
         labels = np.where(height > np.quantile(height, rng.uniform(0.05, 0.95)), 1, -1)
         gaps = (patterns[labels > 0, None] - patterns[labels < 0]).reshape(-1, n)
-        *J, theta = widest_plane(patterns, labels)
+        *J, theta = max_margin_plane(patterns, labels)
         margin = (labels * (patterns @ J - theta)).min() / np.linalg.norm(J)
-        assert margin == pytest.approx((gaps @ widest(gaps)).min() / 2, rel=1e-6)
+        assert margin == pytest.approx((gaps @ max_margin(gaps)).min() / 2, rel=1e-6)
 
 
 def test_logic_gates():

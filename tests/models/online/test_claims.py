@@ -6,26 +6,28 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xarray as xr
 from scipy.stats import entropy
 
-import thermolearn as tl
 from claim_checks import CLAIMS, row, verdict
+from closure_only import steady_state, time_course
 from models.online.wrong_data import WRONG
 from study_runner import build, study_of
 from thermolearn.learning.information import information, weight_information
 
 ALL = ["hebbian", "perceptron", "adatron"]
+ON_THE_MAP = [claim.name for claim in CLAIMS if claim.tables == ("fig6/efficiency",)]
 
 
 @cache
 def small_map():
     grid = np.geomspace(0.01, 100, 17)
-    return tl.steady_state(ALL, grid, grid)
+    return steady_state(ALL, grid, grid)
 
 
 def ensemble(**keys):
     with tempfile.TemporaryDirectory() as folder:
-        return build(study_of(keys), Path(folder))[0]["ensemble"]
+        return build(study_of(keys | {"exact_heat": False}), Path(folder))[0]["ensemble"]
 
 
 def mistaken(table, names):
@@ -33,17 +35,34 @@ def mistaken(table, names):
     return table.assign_coords(algorithm=names)
 
 
-@pytest.mark.parametrize("name", [claim.name for claim in CLAIMS if claim.tables == ("fig6/efficiency",)])
+@pytest.mark.parametrize("name", [name for name in ON_THE_MAP if not name.endswith("_exact")])
 def test_wrong_maps_flip_the_verdict(name):
     assert verdict(name, small_map()) == "reproduced"
     assert verdict(name, WRONG[name](small_map())) == "not reproduced"
 
 
+@pytest.mark.parametrize("name", [name for name in ON_THE_MAP if name.endswith("_exact")])
+def test_the_closure_never_stands_in_for_the_true_heat(name):
+    found = row(name, small_map())
+    assert (found["verdict"], found["note"]) == ("not tested", "the study lacks the true heat")
+
+
 def test_another_study_of_the_same_name_decides_nothing():
-    one_cell = tl.steady_state(ALL, [1], [1])
+    one_cell = steady_state(ALL, [1], [1])
     noisy = small_map().assign_coords(flip=0.1)
-    for table in (one_cell, noisy, small_map().isel(algorithm=[0]), small_map().drop_vars("efficiency")):
+    for table in (
+        one_cell,
+        noisy,
+        small_map().isel(algorithm=[0]),
+        small_map().drop_vars("efficiency_closure"),
+    ):
         assert verdict("highest_efficiency", table) == "not tested"
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)
+def test_a_batch_size_is_not_the_papers_model(claim):
+    found = row(claim.name, *[xr.Dataset(coords={"batch_size": 4})] * len(claim.tables))
+    assert found["verdict"] == "not tested" and "sets batch_size" in found["note"]
 
 
 def test_the_collapse_is_measured():
@@ -52,7 +71,7 @@ def test_the_collapse_is_measured():
         table = ensemble(algorithms=algorithm, k=0.1, nu=[3.5, 4], t=40, simulate=simulate, **teacher)
         return mistaken(table.drop_vars(list(teacher)), ["adatron"])
 
-    theory = tl.steady_state(["adatron"], [0.1], np.arange(1, 17) / 4)
+    theory = steady_state(["adatron"], [0.1], np.arange(1, 17) / 4)
     assert verdict("efficiency_collapses", theory, runs("adatron")) == "reproduced after a correction"
     # A bounded force never runs away. Random labels make AdaTron run away so fast that its runs stop.
     assert verdict("efficiency_collapses", theory, runs("perceptron")) == "not reproduced"
@@ -60,21 +79,21 @@ def test_the_collapse_is_measured():
 
 
 def test_a_teacher_who_errs_moves_the_critical_rate():
-    assert verdict("critical_rate", tl.steady_state(["adatron"], [0.01], [1])) == "reproduced"
-    noisy = tl.steady_state(["adatron"], [0.01], [1], flip=0.1).drop_vars("flip")
+    assert verdict("critical_rate", steady_state(["adatron"], [0.01], [1])) == "reproduced"
+    noisy = steady_state(["adatron"], [0.01], [1], flip=0.1).drop_vars("flip")
     assert verdict("critical_rate", noisy) == "not reproduced"
 
 
 @pytest.mark.parametrize("name", ["hebbian_is_slowest", "hebbian_error_is_lowest", "errors_fall"])
 def test_another_force_in_place_of_hebbs_is_noticed(name):
-    right = tl.steady_state(ALL, [0.1], [1, 2, 4])
-    wrong = mistaken(tl.steady_state(ALL[::-1], [0.1], [1, 2, 4]), ALL)
+    right = steady_state(ALL, [0.1], [1, 2, 4])
+    wrong = mistaken(steady_state(ALL[::-1], [0.1], [1, 2, 4]), ALL)
     assert (verdict(name, right), verdict(name, wrong)) == ("reproduced", "not reproduced")
 
 
 def test_a_slow_ramp_in_place_of_the_quench_is_too_efficient():
     grid = np.geomspace(0.01, 100, 17)
-    ramped = tl.steady_state(["hebbian"], grid, np.geomspace(0.01, 10, 17), ramp=1).drop_vars("ramp")
+    ramped = steady_state(["hebbian"], grid, np.geomspace(0.01, 10, 17), ramp=1).drop_vars("ramp")
     ramped = mistaken(ramped.isel(algorithm=[0, 0, 0]), ALL)
     assert verdict("highest_efficiency", ramped) == verdict("half_the_cost", ramped) == "not reproduced"
 
@@ -83,7 +102,7 @@ def test_a_slow_ramp_in_place_of_the_quench_is_too_efficient():
 def test_the_noise_free_claims_fail_with_noise(name):
     def curves(temperature, anneal_time=5):
         keys = {"temperature": temperature, "Q0": 1, "anneal": [0, 1], "anneal_time": anneal_time}
-        return tl.time_course(ALL[:2], [0], [1], [1e7, 1e8], **keys).assign_coords(temperature=0)
+        return time_course(ALL[:2], [0], [1], [1e7, 1e8], **keys).assign_coords(temperature=0)
 
     assert verdict(name, curves(0)) == "reproduced"
     assert "not at hand" in row(name, curves(0))["note"]

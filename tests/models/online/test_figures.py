@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from shown import colour_of, curve, curves, has_level, mesh, panels, words
+import thermolearn as tl
+from shown import colour_of, curve, curves, has_level, mesh, panels, series, words
 from study_runner import drawn, study_of
 
 TITLES = {"hebbian": "Hebbian", "perceptron": "Perceptron", "adatron": "AdaTron"}
@@ -13,7 +14,8 @@ MARGIN = {"name": "_$m$", "formula": "z < b", "parameters": {"b": [0, 0.5, 1, 2]
 @pytest.fixture(scope="module")
 def plane():
     """AdaTron runs away at the highest rate, and breaks the closure just below its critical one."""
-    return drawn({"k": [0.001, 0.1, 1, 10], "nu": [0.5, 1, 2, 2.95, 5], "stochastic_readout": True})
+    keys = {"k": [0.001, 0.1, 1, 10], "nu": [0.5, 1, 2, 2.95, 5], "stochastic_readout": True}
+    return drawn(keys | {"exact_heat": False, "view": {"measure": "closure"}})
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +29,12 @@ def rows(table, *dims):
         yield table.isel(dict(zip(dims, point, strict=True))).squeeze()
 
 
-@pytest.mark.parametrize("name", ["error", "efficiency"])
-def test_final_values(plane, name):
+@pytest.mark.parametrize(("name", "y"), [("error", "error"), ("efficiency", "efficiency_closure")])
+def test_final_values(plane, name, y):
     tables, figures = plane
     for row in rows(tables["efficiency"], "algorithm", "k"):
         axes = panels(figures[f"final_{name}"], name, TITLES[row.algorithm.item()])
-        curve(axes, row.nu, row[name].where(row.status != "runaway"))
+        curve(axes, row.nu, row[y].where(row.status != "runaway"))
         assert r"learning rate $\tilde\nu$" in axes[0].get_xlabel()
 
 
@@ -53,14 +55,16 @@ def test_the_map_has_each_cell_in_its_place_on_one_scale(plane):
             panels(figures["efficiency_map"], "stiffness", TITLES[own.algorithm.item()])[0]
         )
         steady = (own.status != "runaway").values
-        np.testing.assert_array_equal(values[steady], own.efficiency.values[steady])
+        np.testing.assert_array_equal(values[steady], own.efficiency_closure.values[steady])
         for edges, centres in ((xs, own.nu.values), (ys, own.k.values)):
             assert ((edges[:-1] < centres) & (centres < edges[1:])).all()
-        assert norm.vmin <= table.efficiency.where(table.status != "runaway").min()
-        assert norm.vmax == table.efficiency.max()
+        assert norm.vmin <= table.efficiency_closure.where(table.status != "runaway").min()
+        assert norm.vmax == table.efficiency_closure.max()
     cut = table.sel(algorithm="adatron", k=1)
     curve(
-        panels(figures["efficiency_map"], "efficiency"), cut.nu, cut.efficiency.where(cut.status != "runaway")
+        panels(figures["efficiency_map"], "efficiency"),
+        cut.nu,
+        cut.efficiency_closure.where(cut.status != "runaway"),
     )
     assert "run away" in words(figures["efficiency_map"]) and "closure fails" in words(
         figures["efficiency_map"]
@@ -73,11 +77,11 @@ def test_bounds_show_the_trusted_cells_only(plane):
     assert not table.closure_ok.all()
     for row in rows(table, "algorithm", "k"):
         error, title = row.error.where(row.closure_ok), TITLES[row.algorithm.item()]
-        line = curve(panels(figures["efficiency_against_error"]), error, row.efficiency)
+        line = curve(panels(figures["efficiency_against_error"]), error, row.efficiency_closure)
         assert line.colour == colour_of(figures["efficiency_against_error"], title)
-        share = row.weight_information / (row.entropy_change + row.excess_heat)
+        share = row.weight_information / (row.entropy_change + row.excess_heat_closure)
         curve(
-            panels(figures["information_ratios"], "Delta S"),
+            panels(figures["information_ratios"], "closure cost"),
             (row.R / np.sqrt(row.Q)).where(row.closure_ok),
             share,
         )
@@ -86,10 +90,10 @@ def test_bounds_show_the_trusted_cells_only(plane):
 def test_readout(plane):
     tables, figures = plane
     for row in rows(tables["efficiency"].sel(k=0.1), "algorithm"):
-        for name in ("error", "efficiency"):
+        for name, suffix in ("error", ""), ("efficiency", "_closure"):
             axes = panels(figures["readout"], name)
-            clean = curve(axes, row.nu, row[name].where(row.status != "runaway"))
-            assert curve(axes, row.nu, row[f"{name}_stochastic"]).colour == clean.colour
+            clean = curve(axes, row.nu, row[name + suffix].where(row.status != "runaway"))
+            assert curve(axes, row.nu, row[f"{name}_stochastic{suffix}"]).colour == clean.colour
 
 
 def test_courses_with_their_simulations(runs):
@@ -107,6 +111,22 @@ def test_few_long_runs_are_drawn_one_by_one():
     tables, figures = drawn(keys | {"simulate": {"n": 50, "runs": 2}, "figures": "error_course"})
     for run in rows(tables["simulation"], "run"):
         curve(panels(figures["error_course"]), run.t, run.error)
+
+
+def test_many_long_runs_are_a_band_that_ends_where_a_run_stops():
+    keys = {"algorithms": "hebbian", "k": 1, "nu": 1, "t": {"from": 0, "to": 2, "points": 30}}
+    tables, figures = drawn(keys | {"simulate": {"n": 20, "runs": 12}, "figures": "error_course"})
+    mean, (ax,) = tables["ensemble"].squeeze(), panels(figures["error_course"])
+    curve([ax], mean.t, mean.error)
+    t, edge = ax.collections[0].get_paths()[0].vertices.T
+    np.testing.assert_allclose([np.ptp(edge[t == time]) / 2 for time in mean.t.values], mean.error_se)
+
+    runs = tables["simulation"]
+    figure = tl.plot.error_course(
+        tables["course"], runs.assign(error=runs.error.where((runs.run > 0) | (runs.t < 1)))
+    )
+    curve(figure.axes, mean.t, mean.error.where(mean.t < 1))
+    assert "a run stopped" in words(figure)
 
 
 def test_second_law(runs):
@@ -154,9 +174,24 @@ def test_ramps_lie_between_their_limits():
     )
 
 
+def test_the_batch_size_is_an_axis_and_leaves_the_ceiling_alone():
+    keys = {"algorithms": "hebbian", "k": 1, "nu": [1, 4], "batch_size": [1, 2, 8]}
+    tables, figures = drawn(keys | {"figures": ["final_error", "efficiency_against_error"]})
+    for row in rows(tables["efficiency"], "nu"):
+        (ax,) = panels(figures["final_error"])
+        curve([ax], row.batch_size, row.error)
+        assert ax.get_xlabel() == "batch size $B$" and (row.error.diff("batch_size") < 0).all()
+        ax = panels(figures["efficiency_against_error"], title=f"= {row.nu.item():g}")[0]
+        curve([ax], row.error, row.efficiency)
+        ceiling = next(one for one in series(ax) if one.colour == colour_of(ax.figure, "quench ceiling"))
+        assert (row.efficiency <= np.interp(row.error, ceiling.x, ceiling.y) + 1e-5).all()
+
+
 def test_tracking_over_a_hundred_k():
     k = {"from": 0.05, "to": 20, "points": 100, "scale": "log"}
-    tables, figures = drawn({"algorithms": "hebbian", "k": k, "nu": 4, "drift": 0.1, "figures": "tracking"})
+    tables, figures = drawn(
+        {"algorithms": "hebbian", "k": k, "nu": 4, "drift": 0.1, "exact_heat": False, "figures": "tracking"}
+    )
     row, axes = tables["efficiency"].squeeze(), panels(figures["tracking"], "tracking")
     curve(axes, row.k, row.tracking_efficiency)
     assert axes[0].get_xscale() == "log" and "stiffness" in axes[0].get_xlabel()
@@ -174,7 +209,9 @@ def test_one_cell():
 
 
 def test_a_formulas_parameter_makes_curves_and_its_name_stays_text():
-    tables, figures = drawn({"algorithms": ["perceptron", MARGIN], "k": 1, "nu": [0.5, 1, 2, 3]})
+    tables, figures = drawn(
+        {"algorithms": ["perceptron", MARGIN], "k": 1, "nu": [0.5, 1, 2, 3], "exact_heat": False}
+    )
     for row in rows(tables["efficiency"].sel(algorithm="_$m$"), "b"):
         curve(panels(figures["final_error"]), row.nu, row.error)
     assert r"_\$m\$" in words(figures["final_error"])

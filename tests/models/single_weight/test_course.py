@@ -12,8 +12,9 @@ from scipy.special import ndtr
 import thermolearn as tl
 from folders import DATA
 from thermolearn.learning.schedule import Schedule
+from thermolearn.models.single_weight.science import fokker_planck
 from thermolearn.models.single_weight.science.calls import simulate_single_weight
-from thermolearn.models.single_weight.science.fokker_planck import Chain, solve
+from thermolearn.models.single_weight.science.fokker_planck import MarkovChain, solve
 from thermolearn.models.single_weight.science.potential import potential
 
 NAMED = ["hebbian", "perceptron", "adatron"]
@@ -79,10 +80,16 @@ def test_hebbian_schedules_against_the_equation_of_the_mean(schedule):
     assert_allclose(result.entropy_production, heat, rtol=1e-5)
 
 
+def test_an_error_far_out_in_the_tail_keeps_its_digits():
+    assert_allclose(tl.single_weight("hebbian", 10, 1).error, ndtr(10 * math.expm1(-1)), rtol=1e-3)
+
+
 def test_second_order_in_the_cell_width():
     well, errors = potential(formula("1")), []
     for cells in (40, 80):
-        solution = solve(Chain(well, np.linspace(0, 10, cells + 1)), 2, Schedule(), np.array([0.5]), False)
+        solution = solve(
+            MarkovChain(well, np.linspace(0, 10, cells + 1)), 2, Schedule(), np.array([0.5]), False
+        )
         errors.append(solution.values["heat"][0] + 2 * math.expm1(-1))
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.05)
 
@@ -142,6 +149,41 @@ def test_trajectories_agree_and_obey_the_fluctuation_theorem(algorithm, ramp):
     assert (ensemble.negative_share > 0.1).all()
 
 
+def test_the_error_of_the_fluctuation_average_is_that_of_a_log_normal_number():
+    """A Hebbian Δs is Gaussian, and so has twice its mean as its variance."""
+    t, count = np.array([0.1, 0.5]), 500
+    ensemble = simulate_single_weight("hebbian", [2.5, 5], t, trajectories=count)
+    expected = np.sqrt(np.expm1(-(2.5**2) * np.expm1(-2 * t)) / count)
+    assert_allclose(ensemble.fluctuation_average_se[0], expected, rtol=0.2)
+    strong = ensemble.isel(nu=1, t=1)
+    assert strong.fluctuation_status == "undersampled"
+    assert abs(strong.fluctuation_average - 1) < strong.fluctuation_average_se
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("algorithm", "nu", "ramp"), [("hebbian", 3, 0), ("adatron", 3, 0.3)])
+def test_the_fluctuation_average_is_covered_over_many_seeds(algorithm, nu, ramp):
+    runs = [
+        simulate_single_weight(algorithm, nu, 0.4, ramp, trajectories=2000, dt=0.002, seed=seed)
+        for seed in range(16)
+    ]
+    scores = np.array([(run.fluctuation_average - 1) / run.fluctuation_average_se for run in runs])
+    assert abs(scores).max() < 4 and 0.3 < scores.std() < 1.6
+
+
+def test_an_error_that_no_trajectory_makes_is_covered():
+    ensemble = simulate_single_weight("hebbian", 8, 1, trajectories=200, dt=0.01)
+    assert ensemble.error == 0 < tl.single_weight("hebbian", 8, 1).error < ensemble.error_se
+
+
+@pytest.mark.slow
+def test_the_lag_of_long_steps_in_a_strong_quench_is_flagged():
+    ensemble = simulate_single_weight("hebbian", 30, 0.3, trajectories=20_000, dt=0.01)
+    added = ensemble.heat - 30**2 * -math.expm1(-0.6) / 2
+    assert ensemble.status == "coarse"
+    assert 2 * ensemble.heat_se < added < ensemble.heat_bias + 4 * ensemble.heat_se
+
+
 def test_the_hebbian_heat_has_only_the_bias_of_eulers_steps():
     """The force is linear, so the heat is the fall of the potential, whose mean after such steps is exact."""
     dt, steps = 0.2, 10
@@ -165,3 +207,10 @@ def test_a_cell_of_trajectories_depends_on_its_seed_and_not_on_the_grid():
         return simulate_single_weight("hebbian", nu, 0.1, trajectories=50, seed=seed).heat.sel(nu=1)
 
     assert heat([0.5, 1], 3) == heat([1], 3) != heat([1], 4)
+
+
+def test_times_after_a_failure_of_the_solver_are_unresolved(monkeypatch):
+    monkeypatch.setattr(fokker_planck, "_MAX_STEPS", 3)
+    stopped = tl.single_weight("hebbian", nu=1, t=[0, 2])
+    assert stopped.status.values.tolist() == ["ok", "unresolved"]
+    assert stopped.heat.isnull().values.tolist() == [False, True]

@@ -49,6 +49,15 @@ def test_the_course_and_its_trajectories(t):
         assert curve(axes, t, exact[name]) if name in exact else has_level(axes, 1)
 
 
+@pytest.mark.slow
+def test_an_undersampled_average_is_marked_and_not_drawn():
+    keys = {"algorithms": "hebbian", "nu": 5, "t": [0.01, 0.5], "figures": ["fluctuations"]}
+    tables, figures = drawn(KIND | keys | {"simulate": {"trajectories": 200}})
+    assert tables["ensemble"].fluctuation_status.values.ravel().tolist() == ["ok", "undersampled"]
+    assert "undersampled" in words(figures["fluctuations"])
+    assert panels(figures["fluctuations"], "average")[0].get_ylim()[1] < 2
+
+
 @pytest.mark.parametrize(
     ("keys", "message"), [({"simulate": {}}, "simulate needs times"), ({"anneal": 1}, "never settles")]
 )

@@ -41,9 +41,9 @@ FORMATS = {
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("content", FORMATS.values(), ids=FORMATS)
 def test_every_format_is_the_same_cell(study, content, pack):
-    table = study(pack(content)).tables[0]
+    table = study(pack(content), columns="1-6").tables[0]  # these few pixels could be identifiers
     assert np.array_equal(table.settings["patterns"], ROWS)
-    assert table == study(FORMATS["csv"]).tables[0]
+    assert table == study(FORMATS["idx"]).tables[0]
 
 
 @pytest.mark.parametrize(
@@ -102,11 +102,11 @@ def test_a_large_file_is_parsed_once_for_each_content_and_hints(tmp_path, monkey
     monkeypatch.setattr(reader, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(reader, "LARGE_BYTES", 0)
     monkeypatch.setattr(reader, "_parse", lambda *given: parsed.append(given) or parse(*given))
-    (path := tmp_path / "a.csv").write_text("5,2\n3,4\n")
+    (path := tmp_path / "a.csv").write_text("5;2\n3;4\n")
     first, again = (data_file.read(path, data_file.Hints()) for _ in range(2))
     assert (again, len(parsed)) == (first, 1)
     assert data_file.read(path, data_file.Hints(columns=["2"])).patterns.shape == (2, 1)
-    path.write_text("5,2\n3,7\n")
+    path.write_text("5;2\n3;7\n")
     assert np.array(data_file.read(path, data_file.Hints()).patterns).tolist() == [[5, 2], [3, 7]]
     with pytest.raises(InputError, match="changed while it was being read"):
         np.array(again.patterns)

@@ -32,6 +32,9 @@ SAME = {
     "C": "4.000000e-01 -1.000000e+00 \n-2.000000e+00 7.000000e-01 \n1.500000e+00 3.000000e+00 \n",
     "names": NAMED,
     "units": "name,x,y\n,m,\n" + NAMED,
+    "a full row of units": "name,x,y\ntext,mm,kg\n" + NAMED,
+    "an empty column": "name,x,y,notes\n" + NAMED.replace("\n", ",\n"),
+    "an empty column from R": FRAME.assign(notes="NA").to_csv(),
     "a line break in a name": NAMED.replace("south", '"far\nsouth"'),
     "a title with a number": "Exported 2024\n\n" + NAMED.replace(",", " "),
     "more words than numbers": NAMED.replace("\n", ",a,b,c,d\n"),
@@ -79,7 +82,12 @@ def test_numbers_that_may_name_the_columns_get_a_question(reading, top):
         ("10,20,30,40\n3,1,4,1\n5,9,2,6\n", "header: true"),
         ("3 2\n0.4 -1\n-2 0.7\n1.5 3\n", "header: true"),
         ("x y\n4 0.4 -1\n9 -2 0.7\n12 1.5 3\n", "the first column would name the rows"),
-        ("n,x,y\n,m,s\n4,0.4,-1\n9,-2,0.7\n", "may only number the rows"),
+        ("n,x,y\n,m,s\n4,0.4,-1\n9,-2,0.7\n5,1.5,3\n", "may only number the rows"),
+        ("#1,0.4,1\n#2,-2,0.7\neast,1.5,3\n", "line 1 may be a comment or a pattern"),
+        ("mass\n0,1\n1,25\n", "line 3, '1,25', may be one number or two"),
+        ("mass\n1,5\n2,5\n1,5\n", "line 2, '1,5', may be one number or two"),
+        ("3 2\n5 1\n-2 -1\n-2 4\n", "header: true"),
+        ("x,y,notes\n0.4,-1,\n-2,0.7,2nd try\n", "line 2, column 'notes' is empty.*leave the column out"),
         (NAMED + "Total,-0.1,2.7\n", "line 4, 'Total', may sum up the others"),
         ('1,2,"\n3,4,"\n5,6,ditto\n', "line 1 cannot be read .a quote swallows the next row"),
     ],
@@ -89,10 +97,26 @@ def test_what_would_be_lost_or_added_is_named(reading, content, words):
         reading(content)
 
 
+@pytest.mark.parametrize("delimiter", ", ")
+def test_the_names_are_found_above_a_row_of_units(study, delimiter):
+    content = "u,v,kind\nmm,kg,text\n0.4,-1,rock\n-2,0.7,mine\n".replace(",", delimiter)
+    remark = study(content, label="kind").remarks[0]
+    assert "2 patterns of 2 entries; header on line 1; entries from columns 'u', 'v'" in remark
+    assert "skipped: line 2" in remark
+
+
+@pytest.mark.parametrize("top", ["3,2,low,high", "3,2,low", "3,2", "3", "3,3\nx,y,kind"])
+def test_a_first_line_that_gives_the_size(reading, top):
+    content = f"{top}\n0.4,-1,1\n-2,0.7,0\n1.5,3,1\n"
+    with pytest.raises(InputError, match=r"line 1, .* Set header: true"):
+        reading(content, label=3)
+    assert [own.tolist() for own in reading(content, label=3, header=True)] == [PATTERNS, [1, -1, 1]]
+
+
 def test_the_remark_accounts_for_every_row_and_column(study):
-    assert study("#1,0.4,1\n#2,-2,0.7\neast,1.5,3\n").remarks == [
+    assert study("#a,0.4,1\n#b,-2,0.7\neast,1.5,3\n").remarks == [
         "mine.csv: 1 pattern of 2 entries; no header; entries from columns 2, 3; left out: column 1; "
-        "skipped: line 1 ('#1,0.4,1'), line 2 ('#2,-2,0.7')."
+        "skipped: line 1 ('#a,0.4,1'), line 2 ('#b,-2,0.7')."
     ]
     assert study(FRAME.mask(FRAME.x == -2).to_csv(index=False)).remarks[0].endswith("skipped: line 3 (',').")
     assert study("Sonar\nid;x;y;class\na;0,4;-1;rock\nb;-2;0,7;mine\n", label="class").remarks == [

@@ -80,7 +80,12 @@ def test_options_settle_what_is_ambiguous(reading):
 def test_savetxt_round_trip(reading, array, delimiter, header):
     text = io.StringIO()
     np.savetxt(text, array, delimiter=delimiter, header=delimiter.join("abcd"[: array.shape[1]]) * header)
-    assert np.array_equal(reading(text.getvalue())[0], array)
+    try:
+        patterns = reading(text.getvalue())[0]
+    except InputError as question:
+        assert "may only number the rows" in str(question)
+        patterns = reading(text.getvalue(), columns=f"1-{array.shape[1]}")[0]
+    assert np.array_equal(patterns, array)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +107,7 @@ def test_savetxt_round_trip(reading, array, delimiter, header):
         (BODY, {"label": "class"}, "no header"),
         (CLEAN, {"label": "x"}, "Use 0 and 1"),
         (CLEAN, {"label": "x", "columns": ["x"]}, "twice"),
-        (b"PK\x03\x04rest", {}, "Save it as CSV"),
+        (b"\x01\0\x02rest", {}, "Save it as CSV"),
         (npy(np.ones(3)), {}, r"shape \(3,\)"),
         (npy(np.array([[{}]])), {}, "Python objects"),
         (npy(np.ones((3, 3)))[:-8], {}, "cut short"),

@@ -6,35 +6,46 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from thermolearn import __version__
-from thermolearn.core.errors import ThermolearnError
-from thermolearn.pipeline import environment
+from thermolearn.core.errors import InputError, ThermolearnError
+from thermolearn.pipeline.jobs import environment
 
 OWN_CONFIG = Path("config.yaml")
 _CONFIG_HELP = f"a YAML or JSON file; if left out, ./{OWN_CONFIG} or else the papers' studies"
 
 
+# Allocations between garbage collections. Imports make many objects and no garbage.
+_GC_THRESHOLD = 50_000
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="thermolearn", description="The thermodynamics and information theory of learning."
+        prog="thermolearn",
+        description="The thermodynamics and information theory of learning.",
+        exit_on_error=False,
     )
     parser.add_argument("--version", action="version", version=f"thermolearn {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
-    def command(name: str, module: str, text: str) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+    def command(name: str, module: str, text: str, **options: Any) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", **options)
         own.set_defaults(module=module, name=name)
         return own
 
     init = command("init", "starter", "write a commented starter config")
     init.add_argument("file", nargs="?", type=Path, default=OWN_CONFIG, help="default: %(default)s")
 
-    run = command("run", "workflow", "compute the studies of a config and draw their figures")
+    # CONFIG is not declared, since only Snakemake's parser can tell it from the value of one of its flags.
+    text = "compute the studies of a config and draw their figures"
+    run = command("run", "run", text, allow_abbrev=False, exit_on_error=False)
     run.usage = "thermolearn run [CONFIG] [--study NAME] [Snakemake's flags]"
-    run.add_argument("file", nargs="?", metavar="CONFIG", help=_CONFIG_HELP)
-    run.add_argument("--study", metavar="NAME", help="build this study alone; may be repeated")
+    run.add_argument(
+        "--study", action="append", default=[], metavar="NAME", help="build this study alone; may be repeated"
+    )
     run.epilog = (
+        f"CONFIG is {_CONFIG_HELP}. "
         "Other flags go to Snakemake: -n for a dry run, --cores N (default: all), --config KEY=VALUE, "
         "--profile slurm|pbs|sge|generic. See `snakemake --help`."
     )
@@ -59,16 +70,30 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """For `run`, `others` holds CONFIG and the words meant for Snakemake, and `targets` those after --."""
+    parser, words = _parser(), list(argv) or ["--help"]
+    end = words.index("--") if words[0] == "run" and "--" in words else len(words)
+    try:
+        arguments, others = parser.parse_known_args(words[:end])
+    except argparse.ArgumentError as error:
+        if error.argument_name == "--study":
+            raise InputError("--study has no name. Write --study NAME, once for each study.") from None
+        parser.error(str(error))
+    if arguments.name == "run":
+        arguments.others, arguments.targets = others, words[end + 1 :]
+    elif others:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = list(sys.argv[1:] if argv is None else argv)
     environment.keep_to_one_thread()
     try:
-        # Only Snakemake's parser can tell its flags' values from a config's name.
-        if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
-            gc.set_threshold(50_000)  # imports make many objects and no garbage
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        if arguments.name == "run":
+            gc.set_threshold(_GC_THRESHOLD)
             environment.use_spare_cache_if_needed()
-            return import_module(f"{__name__}.head_start").run(argv[1:])
-        arguments = _parser().parse_args(argv or ["--help"])
         return getattr(import_module(f"{__name__}.{arguments.module}"), arguments.name)(arguments)
     except ThermolearnError as error:
         print(f"thermolearn: {error}", file=sys.stderr)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from thermolearn.cli import OWN_CONFIG
 from thermolearn.core.errors import InputError, shown
-from thermolearn.pipeline import config, environment
+from thermolearn.pipeline.config import config
+from thermolearn.pipeline.jobs import environment
 
 
 def files_or_own(files: Sequence[Path]) -> list[Path]:
@@ -21,7 +22,7 @@ def load(files: Sequence[Path], entries: Sequence[str]) -> config.Config:
     """`entries` are those of --config, read as Snakemake reads them."""
     overrides = {}
     if entries:
-        from thermolearn.pipeline.host import parse_overrides
+        from thermolearn.pipeline.rules.adapter import parse_overrides
 
         try:
             overrides = parse_overrides(entries)

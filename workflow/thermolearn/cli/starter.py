@@ -1,12 +1,12 @@
-"""`thermolearn init`."""
+"""`thermolearn init`: write a commented config to start from."""
 
 import shlex
 from argparse import Namespace
 from pathlib import Path
 
 from thermolearn.core.errors import InputError
-from thermolearn.pipeline.files import writing
 from thermolearn.pipeline.layout import workflow_folder
+from thermolearn.pipeline.store.files import writing
 
 
 def init(arguments: Namespace) -> int:

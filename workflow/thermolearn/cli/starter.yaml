@@ -14,6 +14,9 @@ studies:
     k: 1 # the stiffness of the weights' potential
     nu: {from: 0.1, to: 10, points: 21, scale: log} # the normalised learning rate
 
+    # The tables have the true `efficiency`, and the paper's approximation as `efficiency_closure`.
+    # On a large grid, exact_heat: false skips the first, which takes most of the time.
+
     # For time courses, remove the # before t. For simulations of n weights, remove both.
     # t: {from: 0, to: 10, points: 51}
     # simulate: {n: 1000, runs: 5, nu: [0.5, 2]}

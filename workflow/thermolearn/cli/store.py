@@ -1,16 +1,17 @@
-"""`thermolearn status`, `check` and `prune`."""
+"""The commands `status`, `check` and `prune`: their arguments, and what they print."""
 
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-from thermolearn.cli import configs
+from thermolearn.cli import configs, pruning, verification
 from thermolearn.core.errors import InputError, StoreError
-from thermolearn.pipeline import inspection, maintenance, protection
-from thermolearn.pipeline.config import Config
-from thermolearn.pipeline.files import claim
+from thermolearn.pipeline.config.config import Config
 from thermolearn.pipeline.layout import Layout
-from thermolearn.pipeline.progress import duration
+from thermolearn.pipeline.screen.progress import duration
+from thermolearn.pipeline.store import protection
+from thermolearn.pipeline.store.files import lock_results
+from thermolearn.pipeline.store.planner import Plan
 
 
 def _config(arguments: Namespace) -> Config:
@@ -33,9 +34,11 @@ def _count(number: int, noun: str) -> str:
 
 
 def status(arguments: Namespace) -> int:
-    each, together = maintenance.progress(_config(arguments))
+    config = _config(arguments)
+    plan = Plan(Layout(Path(config.results)), config.tables_of_cells)
+    each = {name: plan.progress(study.tables_of_cells) for name, study in config.studies.items()}
     rows = [("study", "cells done", "cells to do", "CPU time left")]
-    for name, own in (*each.items(), ("all (shared cells once)", together)):
+    for name, own in (*each.items(), ("all (shared cells once)", plan.progress())):
         rows.append((name, f"{own.done:,}", f"{own.to_do:,}", duration(own.seconds) if own.seconds else "-"))
     width = max(len(row[0]) for row in rows)
     for name, *numbers in rows:
@@ -45,11 +48,14 @@ def status(arguments: Namespace) -> int:
 
 def check(arguments: Namespace) -> int:
     layout = _layout(_config(arguments))
-    shards, outputs = maintenance.verify_shards(layout), inspection.verify_outputs(layout)
-    data = maintenance.verify_data(layout)
+    shards, outputs = verification.verify_shards(layout), verification.verify_outputs(layout)
+    data = verification.verify_data(layout)
     faults = [
         (shards.damaged, "is damaged. The next run computes its cells again, and `prune` removes it."),
-        (outputs.damaged, "is damaged or edited. The next run of its config makes it again."),
+        (
+            outputs.damaged,
+            "is damaged or edited. The next run of its config keeps a copy, and makes it again.",
+        ),
         (outputs.missing, "is missing. The next run of its config makes it again."),
         (data.damaged, "is damaged. The next run that needs it copies it again, and `prune` removes it."),
         (shards.newer + outputs.newer, "has a newer format. Upgrade thermolearn."),
@@ -75,17 +81,17 @@ def prune(arguments: Namespace) -> int:
     layout = _layout(given[0])
     inputs = [file for config in given for file in config.input_files]
     protection.refuse_overlap(inputs, protection.lock_files(layout))
-    lock = claim(layout.root)
+    lock = lock_results(layout.root)
     try:
-        needs = [need for config in given for need in maintenance.config_needs(config)]
+        needs = [need for config in given for need in pruning.config_needs(config)]
         if not arguments.only_configs:
-            needs += maintenance.folder_needs(layout)
-        clearance = maintenance.unused(layout, needs)
-        protection.refuse_overlap(inputs, clearance.files)
-        if not _describe(clearance):
+            needs += pruning.folder_needs(layout)
+        plan = pruning.plan_pruning(layout, needs)
+        protection.refuse_overlap(inputs, plan.files)
+        if not _describe(plan):
             print("Nothing to remove.")
         elif not arguments.dry_run and (arguments.yes or _agreed()):
-            maintenance.remove(layout, clearance)
+            pruning.remove(layout, plan)
             print("Removed.")
         else:
             print("Nothing was removed. To remove them, answer y or pass --yes.")
@@ -94,22 +100,22 @@ def prune(arguments: Namespace) -> int:
     return 0
 
 
-def _describe(clearance: maintenance.Clearance) -> bool:
-    """Say what stays and what would go; true if anything would."""
-    if clearance.kept:
-        print(f"Keeping {_count(len(clearance.kept), 'shard')} for: {', '.join(sorted(clearance.users))}.")
-    for path in clearance.spared:
+def _describe(plan: pruning.PrunePlan) -> bool:
+    """Print what stays and what would be removed. Returns whether anything would be."""
+    if plan.kept:
+        print(f"Keeping {_count(len(plan.kept), 'shard')} for: {', '.join(sorted(plan.users))}.")
+    for path in plan.spared:
         print(f"Keeping {path}, which has a newer format or cannot be opened.")
-    if clearance.shards:
-        print(f"Would remove {_count(len(clearance.shards), 'shard')} ({_size(clearance.shards)}):")
-        print(*(f"  {path}  ({reason})" for path, reason in clearance.shards.items()), sep="\n")
-    if clearance.data:
-        files = f"{_count(len(clearance.data), 'array')} ({_size(clearance.data)})"
-        print(f"Would remove {files} in {clearance.data[0].parent}: unused or damaged copies of data files.")
-    if clearance.leftovers:
-        files = f"{_count(len(clearance.leftovers), 'leftover')} ({_size(clearance.leftovers)})"
-        print(f"Would remove {files}: receipts, specs and logs without a shard, and half-written files.")
-    return bool(clearance.shards or clearance.data or clearance.leftovers)
+    if plan.shards:
+        print(f"Would remove {_count(len(plan.shards), 'shard')} ({_size(plan.shards)}):")
+        print(*(f"  {path}  ({reason})" for path, reason in plan.shards.items()), sep="\n")
+    if plan.data:
+        files = f"{_count(len(plan.data), 'array')} ({_size(plan.data)})"
+        print(f"Would remove {files} in {plan.data[0].parent}: unused or damaged copies of data files.")
+    if plan.leftovers:
+        files = f"{_count(len(plan.leftovers), 'leftover')} ({_size(plan.leftovers)})"
+        print(f"Would remove {files}: manifests, specs and logs without a shard, and half-written files.")
+    return bool(plan.shards or plan.data or plan.leftovers)
 
 
 def _agreed() -> bool:

@@ -2,13 +2,19 @@
 
 Numba misses edits in other files, so the folder is named after the module's fingerprint, the processor and
 the compiler's settings. One process compiles while the others wait.
+
+Numba has no public interface for this, so this module alone extends its private cache classes.
+tests/core/test_numba_names.py lists the names on which it relies.
 """
 
+import gc
 import hashlib
+import os
 import pickle
+import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -24,10 +30,13 @@ from thermolearn.core.cache import cache_folder, can_write
 from thermolearn.core.fingerprint import fingerprint
 from thermolearn.core.keys import digest
 from thermolearn.core.progress import say_once
+from thermolearn.core.threads import thread_count
 
-config: Any = numba.config  # its settings are made at run time
+config: Any = numba.config  # its attributes are made at run time, where mypy cannot see them
+# The settings of Numba that change the machine code.
 _CODE_SETTINGS = ("CPU_FEATURES", "ENABLE_AVX", "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE")
-_LOCK_SECONDS = 600
+_LOCK_SECONDS = 600  # far longer than any compilation; a process that holds the lock this long hangs
+_GC_THRESHOLD = 100_000  # at Python's own, a tenth of a compilation goes into searching for garbage
 _compiling = threading.local()
 
 
@@ -37,23 +46,43 @@ def keep_on_disk(dispatcher: Any) -> None:
     if folder is None:
         say_once(f"compiling on first use, and in every session, since {cache_folder()} cannot be written.")
         return
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        kept = _Cache(dispatcher.py_func)
+        disk_cache = _Cache(dispatcher.py_func)
     except RuntimeError:  # Numba found no place that it can write
         return
     finally:
-        config.CACHE_DIR = usual
-    if not Path(kept.cache_path).is_relative_to(folder):  # a place of its own, where it would miss edits
+        config.CACHE_DIR = previous
+    if not Path(disk_cache.cache_path).is_relative_to(folder):
+        return  # Numba chose another folder, in which it would miss edits
+    dispatcher._cache = disk_cache
+    compile_without_lock = dispatcher.compile
+
+    def compile_with_lock(signature: Any) -> Any:
+        with _compile_lock(folder):
+            return compile_without_lock(signature)
+
+    dispatcher.compile = compile_with_lock
+
+
+@contextmanager
+def compiling_meanwhile(function: Callable[[], object], *modules: str) -> Iterator[None]:
+    """Let another process run a `function` that compiles these modules, if they are not in the cache yet.
+
+    Numba compiles on one core only. Within the block this process can compile other code on a second.
+    """
+    folders = [_folder(module) for module in modules]
+    if thread_count() == 1 or not all(folders) or all(any(one.rglob("*.nbc")) for one in folders if one):
+        yield
         return
-    dispatcher._cache = kept
-    compile_alone = dispatcher.compile
-
-    def compile_in_turn(signature: Any) -> Any:
-        with _turn(folder):
-            return compile_alone(signature)
-
-    dispatcher.compile = compile_in_turn
+    code = f"import gc; gc.disable(); from {function.__module__} import {function.__name__} as run; run()"
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with subprocess.Popen([sys.executable, "-P", "-c", code], env=variables, **quiet) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 @cache
@@ -65,7 +94,7 @@ def _folder(module: str) -> Path | None:
 
 
 @contextmanager
-def _turn(folder: Path) -> Iterator[None]:
+def _compile_lock(folder: Path) -> Iterator[None]:
     """Wait for other processes. Only the outermost function locks, so no two can wait for each other."""
     with ExitStack() as stack:
         stack.enter_context(global_compiler_lock)
@@ -74,13 +103,14 @@ def _turn(folder: Path) -> Iterator[None]:
                 lock = locks.take(folder / "lock", _LOCK_SECONDS)
                 stack.callback(lock.release)
                 if not lock.is_locked:
-                    (folder.parent / "no-locks").touch(
-                        exist_ok=False
-                    )  # so that only the first process speaks
+                    # This raises in all processes but the first, so that the message appears once.
+                    (folder.parent / "no-locks").touch(exist_ok=False)
                     print(
                         f"thermolearn: {folder.parent} has no locks, so processes may compile the same code.",
                         file=sys.stderr,
                     )
+            stack.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(_GC_THRESHOLD)
             _compiling.locked = True
             stack.callback(setattr, _compiling, "locked", False)
         yield

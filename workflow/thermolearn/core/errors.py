@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_MAX_SHOWN = 60  # characters of a value in a message
+
 
 class ThermolearnError(Exception):
     """A failure whose message says what happened and what to do."""
@@ -29,13 +31,13 @@ class StoreError(ThermolearnError):
 
 
 def shown(value: object) -> str:
-    """A user's value, short enough for a message. Not for results: fingerprints leave it out."""
+    """A user's value, short enough for a message. Fingerprints ignore it: use it in no result."""
     text = repr(value) if isinstance(value, str) else str(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    return text if len(text) <= _MAX_SHOWN else f"{text[: _MAX_SHOWN - 3]}..."
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
-    """The remedy for a word that is not among the choices. Not for results: fingerprints leave it out."""
+    """The remedy for a word that is not among the choices. Fingerprints ignore it: use it in no result."""
     spelt = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(str(word).lower(), spelt, n=1)
     return f"Did you mean {spelt[close[0]]!r}?" if close else f"Choose from: {', '.join(spelt.values())}."

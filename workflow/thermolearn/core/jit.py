@@ -8,8 +8,8 @@ from numba.extending import register_jitable
 
 from thermolearn.core.compile_cache import keep_on_disk
 
-config: Any = numba.config  # its settings are made at run time
-_entries: dict[Any, Callable[..., Any]] = {}
+config: Any = numba.config  # its attributes are made at run time, where mypy cannot see them
+_entries: dict[Any, Callable[..., Any]] = {}  # the entry points that `direct` has compiled
 
 
 def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -20,6 +20,14 @@ def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     if not config.DISABLE_JIT:
         keep_on_disk(dispatcher)
     return dispatcher
+
+
+def entry(function: Callable[..., Any]) -> Any:
+    """`jit` for a function that makes no array, and that nothing calls through a pointer.
+
+    It and its `inner` functions count no references to arrays, so there is less to compile and to run.
+    """
+    return jit(function, _nrt=False, no_cfunc_wrapper=True)
 
 
 def inner(function: Callable[..., Any]) -> Any:
@@ -33,7 +41,7 @@ def inner(function: Callable[..., Any]) -> Any:
 def direct(function: Any, *arguments: Any) -> Callable[..., Any]:
     """A compiled function without its dispatch on types, which costs microseconds a call for a tuple.
 
-    For solvers' callbacks. Every use must pass arguments of the types that the first one did.
+    It is meant for the callbacks of solvers. Every use must pass the same types of arguments as the first.
     """
     if function not in _entries:
         types = tuple(map(numba.typeof, arguments))

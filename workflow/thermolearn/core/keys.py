@@ -1,4 +1,4 @@
-"""Canonical keys, and the random streams that follow from them."""
+"""Canonical JSON, its SHA-256 digests, and the seeds of random streams that are derived from them."""
 
 import hashlib
 import json
@@ -9,15 +9,15 @@ import numpy as np
 
 from thermolearn.core.parameter import Count, Parameter
 
-SEED = Count("seed", "seed of all random numbers", high=2**53 - 1)
+SEED = Count("seed", "seed of all random numbers", high=2**53 - 1)  # a float holds it exactly
 
 
 def canonical(data: Any) -> str:
     """JSON that depends on the content alone. An algorithm is written as its definition."""
-    return json.dumps(data, sort_keys=True, separators=(",", ":"), default=_plain)
+    return json.dumps(data, sort_keys=True, separators=(",", ":"), default=_as_json)
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value.key
 
 

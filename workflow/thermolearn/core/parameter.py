@@ -1,6 +1,6 @@
 """A parameter's allowed values, and the axis that one or several of them make.
 
-The library and the config check their input through the same records.
+The library and the config check their input through the same declarations.
 """
 
 import math
@@ -14,15 +14,19 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown, suggestion
 
-MAX_POINTS = 100_000
+# A result is held in memory whole, at about 100 bytes for each cell and time.
+MAX_POINTS = 100_000  # on one axis
 MAX_CELLS = 5_000_000
-MAX_VALUES = 50_000_000
+MAX_VALUES = 50_000_000  # cells × times
 # The coordinate that marks cells which repeat others, because an algorithm lacks another's parameter.
 COPY = "is_copy"
 
 
 def rounded(value: float) -> float:
-    """The value at which a cell is computed: 12 significant digits, and no negative zero."""
+    """The value at which a cell is computed: 12 significant digits, and no negative zero.
+
+    Values that differ only by rounding errors, such as 0.1 + 0.2 and 0.3, thus name the same cell.
+    """
     return float(f"{value:.12g}") + 0.0
 
 
@@ -133,6 +137,10 @@ class Parameter:
         unused = scalar and values[0] == self.default
         return Axis(values, {} if unused else {self.name: tuple(map(self.label, items))}, scalar)
 
+    def is_set_in(self, dataset: Any) -> bool:
+        """Whether a result has it as a coordinate, and not a formula's parameter of the same name."""
+        return self.name in dataset.coords and dataset[self.name].attrs.get("long_name") == self.long_name
+
     @property
     def attrs(self) -> dict[str, str]:
         """What a coordinate records of its parameter. Figures take their labels from it."""
@@ -194,14 +202,26 @@ class Choice(Parameter):
         return self.check(given)
 
 
-def check_dimensions(axes: Mapping[Parameter, Axis]) -> None:
-    """Refuse a formula's parameter that would share its dimension with one of the model's."""
-    names = [dim for axis in axes.values() for dim in axis.coords]
-    if shared := [name for name in names if names.count(name) > 1]:
-        raise InputError(
-            f"a formula's parameter {shared[0]!r} varies, and the model's own {shared[0]} is set too. "
-            "Rename the formula's."
-        )
+def declared_names(declared: Iterable[str]) -> list[str]:
+    """The names in a declaration of outputs: a list, or variables by name with their inner dimensions."""
+    variables = declared.values() if isinstance(declared, Mapping) else ()
+    return [*declared, *(dim for variable in variables for dim in variable.dims)]
+
+
+def check_names(axes: Mapping[Parameter, Axis], *outputs: Iterable[str]) -> None:
+    """Refuse a formula's parameter whose dimension would share its name with another part of the result.
+
+    Only a parameter with a list of values becomes a dimension. `outputs` declare the result's other names.
+    """
+    names = [COPY, *(name for declared in outputs for name in declared_names(declared))]
+    taken = dict.fromkeys(names, "an output or a dimension")
+    taken |= {parameter.name: "a parameter that is set" for parameter, axis in axes.items() if axis.coords}
+    for axis in axes.values():
+        for name in list(axis.coords)[1:]:
+            if name in taken:
+                raise InputError(
+                    f"the formula's parameter {name!r} has the name of {taken[name]}. Rename the formula's."
+                )
 
 
 def check_size(lengths: Mapping[str, int], values_per_cell: int = 1) -> None:
@@ -218,6 +238,7 @@ def check_size(lengths: Mapping[str, int], values_per_cell: int = 1) -> None:
 
 
 def flag(name: str, value: Any) -> bool:
+    """Read an argument that must be True or False."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} = {shown(value)} is not a switch. Use True or False.")
     return bool(value)

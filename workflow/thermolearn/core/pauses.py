@@ -1,4 +1,4 @@
-"""Long runs of compiled code pause now and then, to show their progress and to be cancelled."""
+"""Run compiled code in short calls, so that Python can show progress and cancel the run between them."""
 
 import threading
 import time
@@ -9,12 +9,13 @@ from typing import TypeVar
 
 from thermolearn.core.progress import progress_bar
 
-_PAUSE_SECONDS = 0.05  # the stretch between pauses grows until it takes this long
+# The number of steps in one call starts small, and grows until a call takes this long.
+_FIRST_STEPS, _GROWTH, _PAUSE_SECONDS = 256, 4, 0.05
 _Result = TypeVar("_Result")
 
 
 def cancellable(work: Callable[[threading.Event], _Result]) -> _Result:
-    """`work(cancelled)` on a thread of its own. The event is set once the caller stops waiting.
+    """Run `work(cancelled)` on a thread of its own. The event is set once the caller stops waiting.
 
     The caller's thread only waits, so Ctrl-C reaches it even while a kernel calls back into Python.
     """
@@ -34,7 +35,7 @@ def in_stretches(
     cancelled: threading.Event,
 ) -> None:
     """Call `advance(steps)` until the run has `finished`. `taken` counts its steps, out of `total`."""
-    steps, bar = 256, None
+    steps, bar = _FIRST_STEPS, None
     with ExitStack() as stack:
         while not finished():
             if cancelled.is_set():
@@ -42,7 +43,7 @@ def in_stretches(
             before = time.monotonic()
             advance(steps)
             if time.monotonic() - before < _PAUSE_SECONDS:
-                steps *= 4
+                steps *= _GROWTH
                 continue
             if bar is None:
                 bar = stack.enter_context(progress_bar(total=total, unit="step", unit_scale=True))

@@ -4,10 +4,11 @@ import functools
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
-from thermolearn.core.parameter import Automatic, Parameter
+from thermolearn.core.errors import InputError, suggestion
+from thermolearn.core.parameter import Automatic, Choice, Parameter
 
 if TYPE_CHECKING:
     from thermolearn.core.sweep import Variable
@@ -27,6 +28,22 @@ class Argument(NamedTuple):
     meaning: str
 
 
+class KeywordError(InputError, TypeError):
+    """An unknown keyword. It is bad input, and a TypeError as in any Python call."""
+
+
+def check_keywords(
+    call: str, given: Iterable[str], known: Collection[str], takes_formula: bool = False
+) -> None:
+    for name in given:
+        if name not in known:
+            of_formula = " A formula's parameters go into Algorithm.from_formula." * takes_formula
+            remedy = suggestion(name, known) + of_formula
+            if name == "labels" and "inputs" in known:
+                remedy = "Here a random teacher labels the inputs. To learn their own labels, use tl.train."
+            raise KeywordError(f"{call}() got an unexpected keyword argument {name!r}. {remedy}")
+
+
 def takes(
     *parameters: Parameter | Argument, gives: Mapping[str, "Variable"] | None = None
 ) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
@@ -37,6 +54,7 @@ def takes(
     Those that the function does not name become keyword-only arguments with their declared defaults.
     They reach the function, all of them and no others, in its `**` argument.
     """
+    takes_formula = any(one.name == "algorithm" and not isinstance(one, Choice) for one in parameters)
 
     def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         written = inspect.signature(function)
@@ -54,15 +72,13 @@ def takes(
 
         @functools.wraps(function)
         def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-            for name in keywords:
-                if name not in signature.parameters:
-                    raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+            check_keywords(function.__name__, keywords, signature.parameters, takes_formula)
             for name, default in defaults.items():
                 keywords.setdefault(name, default)
             return function(*arguments, **keywords)
 
         text = inspect.getdoc(function) or ""
-        call.__doc__ = _documented(text, list(signature.parameters), parameters, gives or {})
+        call.__doc__ = _full_docstring(text, list(signature.parameters), parameters, gives or {})
         vars(call)["__signature__"] = signature
         return call
 
@@ -74,17 +90,17 @@ def rereadable(given: Mapping[_Key, Any]) -> dict[_Key, Any]:
     return {key: list(value) if isinstance(value, Iterator) else value for key, value in given.items()}
 
 
-def _documented(
+def _full_docstring(
     text: str, order: list[str], declared: Iterable[Parameter | Argument], gives: Mapping[str, "Variable"]
 ) -> str:
     """The docstring with an entry for each argument, in this order, and for each output."""
     opening, *rest = re.split(r"\n\n(\w+)\n-+\n", text)
     sections = dict(zip(rest[::2], rest[1::2], strict=True))
-    entries = {one.name: _entry(one) for one in declared}
+    entries = {one.name: _argument_entry(one) for one in declared}
     for entry in filter(None, re.split(r"\n(?=\S)", sections.pop("Parameters", ""))):
         entries[entry.partition(" : ")[0]] = entry
     returns = sections.pop("Returns", "xarray.Dataset" if gives else "")
-    outputs = [_output(name, variable) for name, variable in gives.items()]
+    outputs = [_output_entry(name, variable) for name, variable in gives.items()]
     arguments = [entries[name] for name in sorted(entries, key=order.index)]
     sections = {"Parameters": "\n".join(arguments), "Returns": "\n".join([returns, *outputs]), **sections}
     return "\n\n".join(
@@ -92,12 +108,12 @@ def _documented(
     )
 
 
-def _entry(one: Parameter | Argument) -> str:
+def _argument_entry(one: Parameter | Argument) -> str:
     allowed = one.values if isinstance(one, Argument) else one.allowed()
     return f"{one.name} : {allowed}\n{textwrap.indent(textwrap.fill(one.meaning, 100), '    ')}"
 
 
-def _output(name: str, variable: "Variable") -> str:
+def _output_entry(name: str, variable: "Variable") -> str:
     units = f" [{variable.units}]" * (variable.units != "1")
     line = f"`{name}`: {variable.long_name}{units}"
     return textwrap.fill(line, 104, initial_indent="    ", subsequent_indent="        ")

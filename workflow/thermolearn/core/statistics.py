@@ -1,10 +1,13 @@
 """The mean of independent samples, and how well it is known."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
+
+from thermolearn.core.sweep import Variable
 
 
 class Estimate(NamedTuple):
@@ -27,3 +30,24 @@ def estimate_mean(samples: np.ndarray | xr.DataArray, over: int | str = 0) -> Es
     mean = samples.mean(**along)
     spread = samples.std(ddof=1, **along) if count > 1 else mean * math.nan
     return Estimate(mean, spread, spread / math.sqrt(count))
+
+
+def means_beside_theory(
+    runs: xr.Dataset, variables: Mapping[str, Variable], theory: xr.Dataset | None
+) -> xr.Dataset:
+    """Each variable's mean over runs, its standard error `*_se`, and any `*_theory` of the same cells."""
+    summary = xr.Dataset(attrs={"runs": runs.sizes["run"]})
+    for name, one in variables.items():
+        mean, _, standard_error = estimate_mean(runs[name], "run")
+        parts = [("", mean, ": mean over runs"), ("_se", standard_error, ": standard error of the mean")]
+        if theory is not None and name in theory:
+            parts.append(("_theory", theory[name], ", for N → ∞"))
+        for suffix, values, words in parts:
+            summary[name + suffix] = Variable(one.long_name + words, one.units).describe(values)
+    return summary
+
+
+def share_error(hits: int, count: int) -> float:
+    """Agresti and Coull's standard error of the share hits/count. It does not vanish if all samples agree."""
+    centre = (hits + 2) / (count + 4)
+    return math.sqrt(centre * (1 - centre) / (count + 4))

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import COPY, Axis, Parameter, check_dimensions, check_size
+from thermolearn.core.parameter import COPY, Axis, Parameter, check_names, check_size
 from thermolearn.core.progress import progress_bar
 from thermolearn.core.threads import serial_blas
+
+_CELLS_PER_BATCH = 256  # for each thread. A pool's `map` would otherwise queue the whole grid at once.
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,19 @@ class Variable:
 
     @property
     def attrs(self) -> dict[str, str]:
+        """Units that netCDF readers misread go into the description.
+
+        They take kT for kilotesla and nat for a pressure, and know no unit such as a coupling.
+        """
+        if self.units.startswith("bit/"):
+            return {"long_name": f"{self.long_name} (in bits per {self.units[4:]})", "units": "bit"}
+        if re.match(r"(kT|k_B T|nats?)\b", self.units):
+            return {"long_name": f"{self.long_name} (in {re.sub('^nat$', 'nats', self.units)})", "units": "1"}
         return {"long_name": self.long_name, "units": self.units}
+
+    def describe(self, values: xr.DataArray) -> xr.DataArray:
+        """The values with this description in place of their own."""
+        return values.drop_attrs(deep=False).assign_attrs(self.attrs)
 
 
 @serial_blas()
@@ -51,20 +65,20 @@ def sweep(
     names = [parameter.name for parameter in axes]
     lengths = [len(axis.values) for axis in axes.values()]
     inner = {along[0]: along[0].axis(along[1])} if along else {}
-    whole, order = {}, np.zeros(1, int)
+    along_values, order = {}, np.zeros(1, int)
     for parameter, axis in inner.items():
-        whole[parameter.name], order = np.unique(axis.values, return_inverse=True)
-    check_dimensions(axes)
+        along_values[parameter.name], order = np.unique(axis.values, return_inverse=True)
+    check_names(axes | inner, variables)
     check_size(dict(zip(names, lengths, strict=True)), order.size)
 
     def evaluate(values: tuple[Any, ...]) -> Mapping[str, Any]:
-        return cell(**dict(zip(names, values, strict=True)), **whole)
+        return cell(**dict(zip(names, values, strict=True)), **along_values)
 
     values = [list(dict.fromkeys(axis.values) if once else axis.values) for axis in axes.values()]
     count = math.prod(map(len, values))
-    columns = _collect(_map(evaluate, itertools.product(*values), threads), count)
+    columns = _collect(_map_in_threads(evaluate, itertools.product(*values), threads), count)
     if count < math.prod(lengths):
-        cells = _among(values, [axis.values for axis in axes.values()])
+        cells = _distinct_indices(values, [axis.values for axis in axes.values()])
         columns = {name: column[cells] for name, column in columns.items()}
     outer = {dim: len(labels) for axis in axes.values() for dim, labels in axis.coords.items()}
     data = {}
@@ -85,14 +99,10 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
         if not axis.coords:
             continue
         for dim, labels in axis.coords.items():
-            if dim in dataset.data_vars:
-                raise InputError(f"parameter {dim!r} has the name of an output. Rename it.")
             own = {"long_name": f"parameter {dim} of the {parameter.long_name}", "units": "1"}
             attrs = parameter.attrs if dim == parameter.name else own | {"short_name": dim}
             coords[dim] = (dim, list(labels), {**attrs, **axis.attrs.get(dim, {})})
-        if (copies := _copies(axis)).any():
-            if COPY in dataset.variables or COPY in coords:
-                raise InputError(f"parameter {COPY!r} has the name of an output. Rename it.")
+        if (copies := _copy_mask(axis)).any():
             described = Variable(f"whether the cell repeats another: its {parameter.name} lacks a parameter")
             coords[COPY] = (
                 tuple(axis.coords),
@@ -103,15 +113,13 @@ def labelled(dataset: xr.Dataset, axes: Mapping[Parameter, Axis]) -> xr.Dataset:
     return dataset.assign_coords(coords).isel(scalars)
 
 
-def with_fact(dataset: xr.Dataset, parameter: Parameter, value: float) -> xr.Dataset:
-    """With a scalar coordinate that follows from the settings. Figures state it, and claims notice it."""
-    if parameter.name in dataset.variables:
-        raise InputError(f"parameter {parameter.name!r} has the name of an output. Rename it.")
+def with_fact(dataset: xr.Dataset, parameter: Parameter, value: float | str) -> xr.Dataset:
+    """Add a scalar coordinate that follows from the settings, so that figures and claims can see it."""
     return dataset.assign_coords({parameter.name: ((), value, parameter.attrs)})
 
 
-def _copies(axis: Axis) -> np.ndarray:
-    """Along a dimension on which a value does not depend, all but the first are copies."""
+def _copy_mask(axis: Axis) -> np.ndarray:
+    """True in the cells that repeat another, because their algorithm lacks a parameter of the grid."""
     first, *further = axis.coords
     copies = np.zeros([len(labels) for labels in axis.coords.values()], bool)
     for row, label in zip(copies, axis.coords[first], strict=True) if further else ():
@@ -121,28 +129,28 @@ def _copies(axis: Axis) -> np.ndarray:
     return copies
 
 
-def _among(distinct: Sequence[Sequence[Any]], given: Sequence[Sequence[Any]]) -> np.ndarray:
+def _distinct_indices(distinct: Sequence[Sequence[Any]], given: Sequence[Sequence[Any]]) -> np.ndarray:
     """For each point of the given grid, its number in the grid of distinct values."""
     places = [{value: i for i, value in enumerate(values)} for values in distinct]
     indices = [[place[value] for value in values] for place, values in zip(places, given, strict=True)]
     return np.ravel_multi_index(np.ix_(*indices), [len(values) for values in distinct]).ravel()
 
 
-def _map(function: Callable[[Any], Any], points: Iterable[Any], threads: int) -> Iterator[Any]:
+def _map_in_threads(function: Callable[[Any], Any], points: Iterable[Any], threads: int) -> Iterator[Any]:
     if threads == 1:
         yield from map(function, points)
         return
     pool = ThreadPoolExecutor(threads)
     try:
         points = iter(points)
-        while batch := list(itertools.islice(points, 256 * threads)):
+        while batch := list(itertools.islice(points, _CELLS_PER_BATCH * threads)):
             yield from pool.map(function, batch)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _collect(results: Iterable[Mapping[str, Any]], count: int) -> dict[str, np.ndarray]:
-    """One array a variable, cells first. Text is kept as objects, so that no string is cut short."""
+    """An array for each variable, with cells along its first axis. Text is stored as objects, uncut."""
     columns: dict[str, np.ndarray] = {}
     for i, result in enumerate(progress_bar(results, total=count, unit="cell")):
         if i == 0:

@@ -1,4 +1,4 @@
-"""The text in a user's file."""
+"""Decode the bytes of a user's text file."""
 
 
 def decode(data: bytes) -> str:

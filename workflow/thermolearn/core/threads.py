@@ -1,4 +1,4 @@
-"""How many threads a library call may use."""
+"""How many threads a library call may use, and a limit of one thread for linear algebra."""
 
 import os
 import threading
@@ -12,6 +12,7 @@ from thermolearn.core.parameter import Count
 
 THREADS = Count("THERMOLEARN_THREADS", "threads of a library call", low=1, high=4096)
 
+# The limit on BLAS holds for the whole process, so we count the calls that need it.
 _lock, _limit, _holders = threading.Lock(), ExitStack(), 0
 
 
@@ -22,7 +23,7 @@ def thread_count() -> int:
 
 
 @cache
-def _libraries() -> ThreadpoolController:
+def _blas_libraries() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (SciPy has a BLAS of its own, which must be loaded to be found)
 
     return ThreadpoolController()
@@ -38,7 +39,7 @@ def serial_blas() -> Iterator[None]:
     global _holders
     with _lock:
         if not _holders:
-            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_blas_libraries().limit(limits=1, user_api="blas"))
         _holders += 1
     try:
         yield

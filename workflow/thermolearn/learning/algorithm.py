@@ -16,23 +16,17 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown, suggestion
 from thermolearn.core.keys import digest
-from thermolearn.core.parameter import Axis, Parameter, check_size, is_sequence
+from thermolearn.core.parameter import Axis, Parameter, check_names, check_size, is_sequence
 from thermolearn.core.signature import Numbers
 from thermolearn.learning import formula as formulas
+from thermolearn.learning.parameters import NU, RUN, K, N, T
 
 # Table 1 of Goldt & Seifert, with |y| for AdaTron.
 NAMED = {"hebbian": "1", "perceptron": "z < 0", "adatron": "max(-z, 0)"}
 _ALIASES = {"hebb": "hebbian"}
-_KEY_PREFIX = "F = "
+_KEY_PREFIX = "F = "  # starts the key of a formula, which no name can be taken for
+# The keys that only say how figures show an algorithm.
 LOOKS = ("label", "colour", "parameter_labels")
-
-# A formula's parameter can become a dimension, so it may not share a name with one, or with an output.
-# The list is closed: a name added to it would break the formulas that use that name.
-RESERVED = frozenset(
-    "algorithm k nu t n run runs seed ramp anneal anneal_time table flip field_noise drift alpha dt "  # noqa: SIM905
-    "R error information entropy_change excess_heat heat efficiency status closure_ok relaxation_rate "
-    "nu_critical nu_best path_efficiency weight_information nonadiabatic_entropy tracking_efficiency".split()
-)
 
 
 @dataclass(frozen=True)
@@ -60,6 +54,14 @@ class Algorithm:
     label: str | None = field(default=None, repr=False, compare=False)
     colour: str | None = field(default=None, repr=False, compare=False)
     parameter_labels: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.formula is None and self.function is None:
+            maker = "from_function(F)" if callable(self.name) else f"from_formula({shown(self.name)})"
+            raise InputError(
+                f"Algorithm({shown(self.name)}) has a name and no F. Write Algorithm.{maker}, or pass one of "
+                f"the names {', '.join(NAMED)} as it is."
+            )
 
     @classmethod
     def from_formula(
@@ -95,11 +97,11 @@ class Algorithm:
             for key in LOOKS
             if key in parameters and key not in re.findall(r"\w+", text)
         }
-        checked = tuple((key, _values(key, value)) for key, value in parameters.items())
+        checked = tuple((key, _check_parameter(key, value)) for key, value in parameters.items())
         used = formulas.names_in(formulas.parse(text, parameters))
         if unused := [key for key in parameters if key not in used]:
             raise InputError(f"parameter {unused[0]!r} is not in the formula {shown(text)}. Remove it.")
-        algorithm = cls(_label(text if name is None else name), text, checked)
+        algorithm = cls(_check_name(text if name is None else name), text, checked)
         for variant in _variants(algorithm, algorithm.dimensions):
             formulas.check_finite(text, variant.tree)
         return algorithm.shown_as(**looks)
@@ -132,7 +134,7 @@ class Algorithm:
         if not callable(function):
             raise InputError(f"function = {shown(function)} cannot be called. Pass F(z) or F(z, Q).")
         label = getattr(function, "__name__", "function") if name is None else name
-        algorithm = cls(_label(label), function=function, token=uuid4())
+        algorithm = cls(_check_name(label), function=function, token=uuid4())
         try:
             bad = formulas.PROBE[~np.isfinite(algorithm.F(formulas.PROBE, 1.0))]
         except (ArithmeticError, TypeError, ValueError) as error:
@@ -186,6 +188,7 @@ class Algorithm:
 
     @property
     def dimensions(self) -> dict[str, tuple[float, ...]]:
+        """The parameters that have a list of values."""
         return {key: value for key, value in self.parameters if isinstance(value, tuple)}
 
     def at(self, /, **values: float) -> "Algorithm":
@@ -220,7 +223,10 @@ class Algorithm:
 
     @cached_property
     def key(self) -> str:
-        """What identifies the algorithm in cells and seeds. A function is never stored, and only seeds."""
+        """What identifies the algorithm in cells and seeds: its name if it is built in, or its formula.
+
+        A Python function is never stored. Its values at some test points give its runs their seeds.
+        """
         if self.function is not None:
             with np.errstate(all="ignore"):
                 values = self.F(formulas.PROBE[:, None], [0.5, 1.0, 2.0])
@@ -232,21 +238,23 @@ AlgorithmLike: TypeAlias = str | Algorithm | Callable[..., float]  # a name, or 
 AlgorithmsLike: TypeAlias = AlgorithmLike | Iterable[AlgorithmLike]
 
 
-def _label(name: Any) -> str:
+def _check_name(name: Any) -> str:
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise InputError(f"name = {shown(name)} cannot label an algorithm. Use one line of text.")
     return name
 
 
-def _values(name: str, given: Any) -> float | tuple[float, ...]:
-    if name in (*RESERVED, *formulas.NAMES, *formulas.FUNCTIONS) or keyword.iskeyword(name):
-        raise InputError(f"parameter {name!r} has the name of a dimension, output or function. Rename it.")
+def _check_parameter(name: str, given: Any) -> float | tuple[float, ...]:
+    """One value, or a tuple of them. The name must not be a symbol that means the same in every model."""
+    symbols = (*formulas.NAMES, *(shared.name for shared in (ALGORITHM, K, NU, T, N, RUN)))
+    if name in (*symbols, *formulas.FUNCTIONS) or keyword.iskeyword(name):
+        raise InputError(f"parameter {name!r} has the name of a dimension, symbol or function. Rename it.")
     axis = Parameter(name, name, low=-1e12).axis(given)
     return axis.values[0] if axis.scalar else axis.values
 
 
 def _variants(algorithm: Algorithm, dimensions: Mapping[str, tuple[float, ...]]) -> list[Algorithm]:
-    """The algorithm at each point of the dimensions; those that are not its own leave it as it is."""
+    """The algorithm at each point of the grid of `dimensions`. It does not vary along those that it lacks."""
     check_size({name: len(values) for name, values in dimensions.items()})
     own, variants = algorithm.dimensions, {}
     points = [
@@ -269,7 +277,10 @@ def resolve(given: AlgorithmLike) -> Algorithm:
     name = str(given).strip().lower()
     name = _ALIASES.get(name, name)
     if name not in NAMED:
-        raise InputError(f"algorithm = {shown(given)} is unknown. {suggestion(given, NAMED)}")
+        remedy = suggestion(given, NAMED)
+        if isinstance(given, str) and re.search(r"\b[zQ]\b", given):
+            remedy = "Give a formula through Algorithm.from_formula, or in a config under the key `formula`."
+        raise InputError(f"algorithm = {shown(given)} is unknown. {remedy}")
     return Algorithm(name, NAMED[name], builtin=name)
 
 
@@ -282,6 +293,10 @@ class AlgorithmParameter(Parameter):
 
     def allowed(self) -> str:
         return f"{', '.join(NAMED)}, an Algorithm or a function"
+
+    def check_names(self, given: Any, *outputs: Iterable[str]) -> None:
+        """`check_names` for a call whose result has outputs besides those of its sweep."""
+        check_names({self: self.axis(given)}, *outputs)
 
     def axis(self, given: Any) -> Axis:
         algorithms = [self.check(item) for item in self.listed(given)]
@@ -297,11 +312,11 @@ class AlgorithmParameter(Parameter):
         names = tuple(algorithm.name for algorithm in algorithms)
         own = {algorithm.name: list(algorithm.dimensions) for algorithm in algorithms}
         return Axis(
-            variants, {self.name: names, **dimensions}, not is_sequence(given), _looks(algorithms), own
+            variants, {self.name: names, **dimensions}, not is_sequence(given), _figure_attrs(algorithms), own
         )
 
 
-def _looks(algorithms: list[Algorithm]) -> dict[str, dict[str, str]]:
+def _figure_attrs(algorithms: list[Algorithm]) -> dict[str, dict[str, str]]:
     """Labels and colours as attributes of the coordinates, so that any table can be drawn by itself."""
     given = {
         "labels": {one.name: one.label for one in algorithms if one.label is not None},

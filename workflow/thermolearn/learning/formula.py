@@ -16,13 +16,16 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown, suggestion
 
+# These limits keep parsing and compiling quick, and within Python's limit on recursion.
 MAX_LENGTH = 500
 MAX_DEPTH = 50
+_MAX_ARGUMENTS = 8  # of min and max
+_LARGEST_NUMBER = 1e308  # just below the largest float
 FUNCTIONS = ("exp", "log", "sqrt", "abs", "sign", "tanh", "min", "max", "erf", "erfc", "erfcx")
 NAMES = ("z", "Q", "pi")
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_LITERAL_POWERS = (2, 3, 4)
+_LITERAL_POWERS = (2, 3, 4)  # written as whole numbers, so that they compile to multiplications
 _ALLOWED = f"Use numbers, + - * / **, < <= > >= and {', '.join(FUNCTIONS)}."
 
 
@@ -48,6 +51,7 @@ def tidy(text: Any) -> str:
 
 
 def parse(text: str, parameters: Collection[str] = ()) -> ast.expr:
+    """The syntax tree of a formula in z, Q, pi and these parameters, or an InputError."""
     for column, character in enumerate(text):
         if character == "#" or not character.isprintable():
             refuse(text, column, f"{character!r} is not allowed. {_ALLOWED}")
@@ -79,15 +83,16 @@ def _check(text: str, node: ast.expr, names: Collection[str], depth: int) -> Non
 
 
 def _problem(node: ast.expr, names: Collection[str]) -> str | None:
+    """Why this node is not allowed in a formula; None if it is."""
     match node:
         case ast.Constant(value=int() | float() as value) if not isinstance(value, bool):
-            return None if abs(value) < 1e308 else "this number is not finite. Use a smaller one."
+            return None if abs(value) < _LARGEST_NUMBER else "this number is not finite. Use a smaller one."
         case ast.Name(id=name) if name not in names:
             return f"unknown name {name!r}. {suggestion(name, names)} A parameter needs a value."
         case ast.Call(func=ast.Name(id=name)) if name not in FUNCTIONS:
             return f"unknown function {name!r}. {suggestion(name, FUNCTIONS)}"
         case ast.Call(func=ast.Name(id="min" | "max" as name), keywords=[]):
-            return None if 2 <= len(node.args) <= 8 else f"{name} takes two to eight arguments."
+            return None if 2 <= len(node.args) <= _MAX_ARGUMENTS else f"{name} takes two to eight arguments."
         case ast.Call(func=ast.Name(id=name), keywords=[]):
             return None if len(node.args) == 1 else f"{name} takes one argument."
         case ast.BinOp(op=ast.BitXor()):
@@ -114,6 +119,54 @@ def parts_in_Q(tree: ast.expr) -> list[ast.expr]:
     return [part for operand in _operands(tree) for part in parts_in_Q(operand)]
 
 
+def mixes_z_and_Q(tree: ast.expr) -> bool:
+    """Whether z and Q meet within a function, a comparison, a power or a divisor."""
+    match tree:
+        case ast.BinOp(op=ast.Div(), left=left, right=right):
+            return mixes_z_and_Q(left) or {"z", "Q"} <= names_in(right)
+        case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult()) | ast.UnaryOp():
+            return any(map(mixes_z_and_Q, _operands(tree)))
+    return {"z", "Q"} <= names_in(tree)
+
+
+def at_field(tree: ast.expr, u: float) -> ast.expr:
+    """A bound tree with u·√Q in the place of z."""
+    return ast.parse(re.sub(r"\bz\b", f"({u!r} * sqrt(Q))", ast.unparse(tree)), mode="eval").body
+
+
+def degree(tree: ast.expr) -> float | None:
+    """The p for which a bound tree shows that F(az, a²Q) = aᵖ·F(z, Q), if there is one."""
+    # The number 0 has every degree.
+    operands = [one for one in _operands(tree) if not (isinstance(one, ast.Constant) and one.value == 0)]
+    degrees = [p for one in operands if (p := degree(one)) is not None]
+    if len(degrees) < len(operands):
+        return None
+    match tree:
+        case ast.Name(id=name):
+            return {"z": 1.0, "Q": 2.0}.get(name, 0.0)
+        case _ if not any(degrees):
+            return 0.0
+        case ast.BinOp(op=ast.Mult()):
+            return sum(degrees)
+        case ast.BinOp(op=ast.Div()) if len(degrees) == 2:
+            return degrees[0] - degrees[1]
+        case ast.BinOp(op=ast.Pow(), right=power) if not names_in(power):
+            return degrees[0] * float(vectorised(power)(0.0, 0.0))
+        case ast.Call(func=ast.Name(id="sqrt")):
+            return degrees[0] / 2
+        case _ if len(set(degrees)) > 1:
+            return None
+        case ast.Compare() | ast.Call(func=ast.Name(id="sign")):
+            return 0.0
+        case (
+            ast.BinOp(op=ast.Add() | ast.Sub())
+            | ast.UnaryOp()
+            | ast.Call(func=ast.Name(id="abs" | "min" | "max"))
+        ):
+            return degrees[0]
+    return None
+
+
 def bind(tree: ast.expr, values: Mapping[str, float]) -> ast.expr:
     """The tree with numbers for its parameters, and every number a float."""
 
@@ -136,16 +189,16 @@ def source(tree: ast.expr) -> tuple[str, np.ndarray]:
     Numbers move into c, so formulas that differ only in them share one compiled function.
     """
     constants: list[float] = []
-    middles: list[str] = []
+    assignments: list[str] = []
 
     def constant(value: Any) -> str:
         constants.append(value)
         return f"c[{len(constants) - 1}]"
 
     def named(expression: str) -> str:
-        """By a statement of its own, since Numba cannot compile every `:=`."""
-        middles.append(f"m{len(middles)} = {expression}")
-        return f"m{len(middles) - 1}"
+        """Assign it to a variable in a statement of its own, since Numba cannot compile every `:=`."""
+        assignments.append(f"m{len(assignments)} = {expression}")
+        return f"m{len(assignments) - 1}"
 
     def write(node: ast.expr) -> str:
         match node:
@@ -176,7 +229,7 @@ def source(tree: ast.expr) -> tuple[str, np.ndarray]:
         raise TypeError(f"unchecked node {ast.dump(node)}")
 
     result = write(tree)
-    return "; ".join([*middles, f"return {result}"]), np.array(constants, float)
+    return "; ".join([*assignments, f"return {result}"]), np.array(constants, float)
 
 
 def define(body: str, functions: Mapping[str, Any]) -> Callable[..., Any]:
@@ -187,6 +240,8 @@ def define(body: str, functions: Mapping[str, Any]) -> Callable[..., Any]:
 
 
 def _special(name: str) -> Callable[[Any], Any]:
+    """A function of scipy.special, which is slow to import, and so is imported on the first call."""
+
     def call(x: Any) -> Any:
         import scipy.special
 
@@ -216,7 +271,7 @@ def vectorised(tree: ast.expr) -> Callable[[Any, Any], np.ndarray]:
     return F
 
 
-PROBE = np.linspace(-6, 6, 97)
+PROBE = np.linspace(-6, 6, 97)  # the fields z at which F is tested; they include 0 and the whole numbers
 
 
 def check_finite(text: str, tree: ast.expr) -> None:

@@ -1,5 +1,7 @@
 """Information measures in nats, in forms that keep their precision where they vanish."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -22,6 +24,11 @@ def label_information(margin: ArrayLike) -> np.ndarray:
 def generalisation_error(rho: ArrayLike) -> np.ndarray:
     """ε = arccos(ρ)/π, eq. (44)."""
     return np.arccos(rho) / np.pi
+
+
+def overlap_of_error(error: Any) -> Any:
+    """ρ = cos(πε), the inverse of eq. (44)."""
+    return np.cos(np.pi * error)
 
 
 def error_of_signal(u: ArrayLike) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The learning rate over time: ν(t) = nu · shape(t)."""
+"""The learning rate over time, ν(t) = nu · shape(t): a ramp, annealing and a table, and their product."""
 
 import itertools
 import math
@@ -71,7 +71,7 @@ def check_table(table: Any) -> Rows:
 
 
 def shape(packed: np.ndarray, t: float) -> float:
-    """ν(t)/nu for `Schedule.packed`; continuous from the right. Numba compiles this function as it is."""
+    """ν(t)/nu from `Schedule.packed`. It is continuous from the right. Numba compiles this function too."""
     ramp, anneal, anneal_time = packed[0], packed[1], packed[2]
     factor = t / ramp if t < ramp else 1.0
     if anneal > 0:
@@ -102,11 +102,12 @@ class Schedule:
 
     @classmethod
     def of(cls, values: Mapping[str, Any], table: Rows = ()) -> Self:
-        """From a cell's values by name."""
+        """The schedule of a cell, from its values by name."""
         return cls(**{one.name: values[one.name] for one in SCHEDULE}, table=table)
 
     @cached_property
     def packed(self) -> np.ndarray:
+        """The schedule for compiled code: its three numbers, then the table's times, then its factors."""
         columns = itertools.chain(*zip(*self.table, strict=True))
         return np.array([self.ramp, self.anneal, self.anneal_time, *columns], float)
 

@@ -1,4 +1,4 @@
-"""The ways in which a teacher is imperfect.
+"""The ways in which a teacher is imperfect: flipped labels, noise on its field, and drifting weights.
 
 A parameter that is declared here and listed in `TEACHER` is a field of `Teacher`, a keyword of the online
 calls, a config key and a dimension of the results. What remains is to use it in the physics.
@@ -35,7 +35,7 @@ DRIFT = Parameter(
     symbol=r"$\gamma$",
     description="The rate at which the teacher forgets itself.",
 )
-LABEL_NOISE = (FLIP, FIELD_NOISE)  # all that a teacher can have who stays the same
+LABEL_NOISE = (FLIP, FIELD_NOISE)  # the imperfections of a teacher whose weights are constant
 TEACHER = (*LABEL_NOISE, DRIFT)
 
 _NAMES, _DEFAULTS = [one.name for one in TEACHER], [one.default for one in TEACHER]
@@ -50,7 +50,7 @@ class Teacher(_Values):
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """From a cell's values by name. Those that it lacks are at their defaults."""
+        """The teacher of a cell, from its values by name. A missing parameter takes its default."""
         return cls._make([values.get(one.name, one.default) for one in TEACHER])
 
 

@@ -10,6 +10,8 @@ MODELS = [
     "thermolearn.models.online",
     "thermolearn.models.optimal",
     "thermolearn.models.committee",
+    "thermolearn.models.classes",
+    "thermolearn.models.training",
     "thermolearn.models.dual_perceptron",
     "thermolearn.models.bridge",
 ]

@@ -1,6 +1,7 @@
-"""The toolkit of all figures.
+"""The code that all figures share.
 
-A figure is a function under `@drawing`. It chooses its part of a table with `view`, takes its panels from
-`sheet`, and draws with `marks`, in the `colours` and `words` that all share. `style`, `words` and `view`
-import no Matplotlib, so a study may use them.
+A figure is a function under `@drawing`. It chooses its part of a table with `view`, gets its panels from
+`layout`, and draws with `marks`, using the common `colours` and `labels`. The `theme` comes from seaborn.
+
+`style`, `labels` and `view` import neither seaborn nor Matplotlib, so a study may import them.
 """

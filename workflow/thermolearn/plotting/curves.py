@@ -1,21 +1,26 @@
-"""The curves of a view: one for each algorithm and each value of the series, with its look and its name."""
+"""Split a view into curves, one for each algorithm and each value of the series, and average runs."""
 
 import json
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from thermolearn.core.parameter import COPY
+from thermolearn.core.statistics import estimate_mean
+from thermolearn.learning import statuses
 from thermolearn.plotting.colours import MARKERS, algorithm_colours, shades
+from thermolearn.plotting.labels import algorithm_labels, equals
 from thermolearn.plotting.view import View, matching
-from thermolearn.plotting.words import algorithm_labels, equals
 
 
 @dataclass(frozen=True)
 class Curve:
-    """`colour` is a shade of `algorithm_colour`, and `setting` the value of the series in words, if any."""
+    """One curve's data and appearance.
+
+    `title` is the algorithm's label and `setting` the value of the series, as in "k = 1", if there is one.
+    `colour` is a shade of `algorithm_colour`.
+    """
 
     data: xr.Dataset
     algorithm: str
@@ -30,57 +35,58 @@ class Curve:
         return f"{self.title}, {self.setting}" if self.setting else self.title
 
     @property
-    def look(self) -> dict[str, Any]:
+    def props(self) -> dict[str, Any]:
         return {"color": self.colour, "marker": self.marker}
 
-    def within(self, table: xr.Dataset | None) -> xr.Dataset | None:
-        """The same curve in another table, such as a simulation; None if that does not have it."""
+    def select_from(self, table: xr.Dataset | None) -> xr.Dataset | None:
+        """Select the same curve in another table, such as a simulation. None if that table lacks it."""
         return None if table is None else matching(table, self.data)
 
 
 def curves_of(shown: View) -> list[Curve]:
-    """An algorithm that lacks the series' parameter has one curve."""
+    """The curves of a view. An algorithm that lacks the series' parameter has just one."""
     data, series = shown.data, shown.series
     curves: list[Curve] = []
     titles = algorithm_labels(data.algorithm)
     for name, colour in algorithm_colours(data.algorithm).items():
-        own = data.sel(algorithm=name)
+        of_algorithm = data.sel(algorithm=name)
         if series is None:
-            rows = [(own, "")]
-        elif shown.series_is_own and series not in own_parameters(own):
-            rows = [(own.isel({series: 0}), "")]
+            rows = [(of_algorithm, "")]
+        elif shown.series_in_formula and series not in formula_parameters(of_algorithm):
+            rows = [(of_algorithm.isel({series: 0}), "")]
         else:
-            rows = [(own.isel({series: i}), equals(own[series][i])) for i in range(own.sizes[series])]
+            rows = [
+                (of_algorithm.isel({series: i}), equals(of_algorithm[series][i]))
+                for i in range(of_algorithm.sizes[series])
+            ]
         for i, ((row, setting), shade) in enumerate(zip(rows, shades(len(rows), colour), strict=True)):
-            place = i if series and not shown.series_is_own else len(curves)
+            marker_index = i if series and not shown.series_in_formula else len(curves)
             curves.append(
-                Curve(row, name, titles[name], setting, colour, shade, MARKERS[place % len(MARKERS)])
+                Curve(row, name, titles[name], setting, colour, shade, MARKERS[marker_index % len(MARKERS)])
             )
     return curves
 
 
-def own_parameters(own: xr.Dataset) -> list[str]:
-    """Among the formulas' parameters, those that this one algorithm has."""
-    return json.loads(own[COPY].attrs["own"])[own.algorithm.item()]
+def formula_parameters(of_algorithm: xr.Dataset) -> list[str]:
+    """The names of the parameters in the formula of this one algorithm."""
+    return json.loads(of_algorithm[COPY].attrs["own"])[of_algorithm.algorithm.item()]
 
 
 def is_constant(curve: Curve, x: str | None) -> bool:
-    """Whether x is a parameter that the algorithm lacks, so that all its points are one."""
+    """Whether x is a parameter that the curve's algorithm lacks, so that all its points are equal."""
     data = curve.data
-    return COPY in data.coords and x in data[COPY].dims and x not in own_parameters(data)
+    return COPY in data.coords and x in data[COPY].dims and x not in formula_parameters(data)
 
 
-def means(runs: xr.Dataset) -> xr.Dataset:
-    """Runs as a library call returns them, as means with standard errors. A summary stays as it is."""
+def mean_over_runs(runs: xr.Dataset) -> xr.Dataset:
+    """Reduce the dimension `run` to means and standard errors. A table without it is returned as it is."""
     if "run" not in runs.dims:
         return runs
     count, summary = runs.sizes["run"], runs.drop_dims("run")
     for name, values in runs.data_vars.items():
         if "run" in values.dims and values.dtype.kind == "f":
-            summary[name] = mean = values.mean("run", skipna=False)
-            spread = values.std("run", ddof=1, skipna=False) if count > 1 else mean * np.nan
-            summary[f"{name}_se"] = spread / np.sqrt(count)
-    stopped = ~runs.status.isin(["ok", "zero_temperature"])
+            summary[name], _, summary[f"{name}_se"] = estimate_mean(values, "run")
+    stopped = ~runs.status.isin([statuses.OK, statuses.ZERO_TEMPERATURE])
     summary["status"] = runs.status.isel(run=stopped.argmax("run"), drop=True).drop_vars(
         "run", errors="ignore"
     )

@@ -7,27 +7,29 @@ from typing import Any
 
 import xarray as xr
 
-from thermolearn.plotting.sheet import Sheet, styled
+from thermolearn.plotting.figure import StyledFigure
 from thermolearn.plotting.style import Style
-from thermolearn.plotting.view import absent, selected
+from thermolearn.plotting.theme import styled
+from thermolearn.plotting.view import missing_selections, selected
 
 
-class Holds:
-    """How to recognise a table: it has these variables and coordinates, and lacks those in `without`."""
+class TableWith:
+    """Recognises a table that has these variables and coordinates, and lacks those in `without`."""
 
     def __init__(self, *names: str, without: tuple[str, ...] = ()) -> None:
         self.names, self.without = names, without
 
     def __str__(self) -> str:
-        return ", ".join(self.names) + f" and without {', '.join(self.without)}" * bool(self.without)
+        present = ", ".join(self.names)
+        return f"{present} and without {', '.join(self.without)}" if self.without else present
 
     def fits(self, table: xr.Dataset) -> bool:
         return all(name in table.variables for name in self.names) and not any(
             name in table.variables for name in self.without
         )
 
-    def tidied(self, table: xr.Dataset) -> xr.Dataset:
-        """As a study stores it: the coordinates named here are dimensions, and numbers rise along each."""
+    def normalised(self, table: xr.Dataset) -> xr.Dataset:
+        """Bring a table into a study's form: the named coordinates are dimensions, and all are sorted."""
         for name in self.names:
             if name in table.coords and not table[name].ndim:
                 table = table.expand_dims(name)
@@ -41,10 +43,10 @@ class Holds:
 
 @dataclass(frozen=True)
 class Drawing:
-    """`function` takes the `tables` in their order; all but the first may be optional."""
+    """A figure's function and the `tables` that it takes, in order. All but the first may be optional."""
 
-    function: Callable[..., Sheet]
-    tables: Mapping[str, Holds]
+    function: Callable[..., StyledFigure]
+    tables: Mapping[str, TableWith]
 
     @property
     def name(self) -> str:
@@ -60,15 +62,15 @@ class Drawing:
         style: Style | None = None,
         select: Mapping[str, Any] | None = None,
         **options: Any,
-    ) -> Sheet:
-        """A study's `x`, `curves` and `select` are for all its figures, so each takes what applies to it."""
+    ) -> StyledFigure:
+        """Draw the figure. It ignores any part of the view that does not apply to it."""
         given = [
-            None if table is None else holds.tidied(table)
-            for table, holds in zip(tables, self.tables.values(), strict=False)
+            None if table is None else pattern.normalised(table)
+            for table, pattern in zip(tables, self.tables.values(), strict=False)
         ]
         axes = set(given[0].dims) if given and given[0] is not None else set()
-        lacking = absent(given[0], select) if select and given and given[0] is not None else []
-        if select:  # the other tables follow the first, and may be finer
+        missing = missing_selections(given[0], select) if select and given and given[0] is not None else []
+        if select:  # the other tables are matched to the first one later, and may keep a finer grid
             rest = {dim: values for dim, values in select.items() if dim not in axes}
             given = [
                 one if one is None else selected(one, rest if i else select) for i, one in enumerate(given)
@@ -76,13 +78,15 @@ class Drawing:
         for choice in ("x", "curves"):
             if choice not in self.arguments or options.get(choice) not in axes:
                 options.pop(choice, None)
+        if "measure" not in self.arguments:
+            options.pop("measure", None)
         with styled(style or Style()):
             figure = self.function(*given, **options)
-            figure.remarks += lacking
+            figure.remarks += missing
             figure.finish()
         return figure
 
 
-def drawing(**tables: Holds) -> Callable[[Callable[..., Sheet]], Drawing]:
-    """Each keyword is an argument of the function, named as the study's table if there is one."""
+def drawing(**tables: TableWith) -> Callable[[Callable[..., StyledFigure]], Drawing]:
+    """Declare a figure. Each keyword names an argument of the function, as a study names that table."""
     return lambda function: Drawing(function, tables)

@@ -1,6 +1,6 @@
 """The style that a user chooses for figures, checked alike for the config and for `tl.plot`.
 
-Matplotlib is slow to import, so each check imports it only once there is something to check.
+Matplotlib and seaborn are slow to import, so a check imports them only if it has a value to look up there.
 """
 
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ FONT_SIZE = Parameter("font_size", "size of all text, in points", "pt", low=4, h
 FORMAT = Choice("formats", "format of the files", choices=("pdf", "png", "svg"))
 
 # Matplotlib settings that would undo the layout, and what to use instead.
-_TAKEN = {
+_RESERVED_RC = {
     "backend": "Use formats.",
     "savefig.format": "Use formats.",
     "figure.figsize": "Use width.",
@@ -31,6 +31,10 @@ _TAKEN = {
     "figure.constrained_layout.use": "Remove it: figures lay themselves out.",
     "text.usetex": "For TeX's letters use mathtext.fontset: cm.",
 }
+# The settings that name fonts.
+_FONT_RC = {
+    f"font.{kind}" for kind in ("family", "serif", "sans-serif", "monospace", "cursive", "fantasy")
+} | {f"mathtext.{kind}" for kind in ("rm", "it", "bf", "bfit", "sf", "tt", "cal")}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Style:
     rc: Mapping[str, Any] = field(default_factory=dict)
 
     def updated(self, given: Mapping[str, Any]) -> "Style":
-        """With these checked keys in place of its own. The settings in `rc` add up."""
+        """Return this style with the given keys, already checked, replaced. The settings in `rc` add up."""
         return Style(**{**vars(self), **given, "rc": {**self.rc, **given.get("rc", {})}})
 
 
@@ -53,6 +57,8 @@ def check_formats(given: Any) -> tuple[str, ...]:
 def check_cmap(given: Any) -> str:
     from matplotlib import colormaps
 
+    if isinstance(given, str) and given not in colormaps:
+        import seaborn  # noqa: F401  # This registers seaborn's own colour maps, such as rocket.
     if not isinstance(given, str) or given not in colormaps:
         names = [name for name in colormaps if not name.endswith("_r")]
         raise InputError(f"cmap = {shown(given)} is unknown. {_nearest(given, names, 'viridis')}")
@@ -65,8 +71,8 @@ def check_rc(given: Any) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         raise InputError(f"rc = {shown(given)} cannot be used. Write, say, {{font.family: serif}}.")
     for name, value in given.items():
-        if name in _TAKEN:
-            raise InputError(f"rc: {name} cannot be set. {_TAKEN[name]}")
+        if name in _RESERVED_RC:
+            raise InputError(f"rc: {name} cannot be set. {_RESERVED_RC[name]}")
         if name not in RcParams.validate:
             remedy = _nearest(name, list(RcParams.validate), "font.family")
             raise InputError(f"rc: {shown(name)} is no Matplotlib setting. {remedy}")
@@ -74,11 +80,32 @@ def check_rc(given: Any) -> dict[str, Any]:
             RcParams.validate[name](value)
         except (ValueError, TypeError) as error:
             raise InputError(f"rc: {name} = {shown(value)} cannot be used ({error}). Change it.") from None
+    for name in _FONT_RC.intersection(given):
+        _check_font(name, given)
     return dict(given)
 
 
+def _check_font(name: str, rc: Mapping[str, Any]) -> None:
+    """Matplotlib would replace a missing font by its own. Of a list of fonts, one must be installed."""
+    from matplotlib import RcParams, rc_context, rcParamsDefault
+    from matplotlib.font_manager import FontProperties, findfont, get_font_names
+
+    wanted = RcParams.validate[name](rc[name])
+    font = FontProperties(wanted) if name.startswith("mathtext.") else FontProperties(family=wanted)
+    defaults: Any = rcParamsDefault
+    lists: Any = {key: rc.get(key, defaults[key]) for key in _FONT_RC}  # they say what "serif" stands for
+    try:
+        with rc_context(lists):
+            findfont(font, fallback_to_default=False, rebuild_if_missing=False)
+    except ValueError:
+        remedy = _nearest(", ".join(font.get_family()), get_font_names(), "DejaVu Serif")
+        raise InputError(
+            f"rc: {name} = {shown(rc[name])} is no font that Matplotlib has found on this machine. {remedy}"
+        ) from None
+
+
 def _nearest(given: Any, names: list[str], example: str) -> str:
-    """A suggestion that does not list hundreds of names."""
+    """Suggest one name, since there are too many to list."""
     close = get_close_matches(str(given), names, 1)
     return f"Did you mean {close[0]!r}?" if close else f"Use one of Matplotlib's, such as {example}."
 
@@ -108,7 +135,7 @@ def check_colour(given: Any) -> str:
 
 
 def check_label(given: Any) -> str:
-    """One line of text, with mathematics between dollar signs."""
+    """A label must be one line of text, with any mathematics between dollar signs."""
     if not isinstance(given, str) or not given.strip() or not given.isprintable():
         raise InputError(
             f"label = {shown(given)} is not a line of text. In YAML put it in single quotes, such as "

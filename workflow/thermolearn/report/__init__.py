@@ -1,1 +1,1 @@
-"""Datasets, figures and verdicts in, one offline page out."""
+"""The HTML report: one offline page with the figures, the verdicts on the claims and the flagged cells."""

@@ -1,4 +1,4 @@
-"""The cells of a table that are not plain results, as ranges of its parameters."""
+"""Find the cells of a table whose status is not a plain one, and describe them by ranges of parameters."""
 
 import operator
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-PLAIN = ("steady", "ok", "best_found", "tuned", "solved")
-CLOSURE_FAILS = "closure fails"
-BOUND_FAILS = "bound fails"
+from thermolearn.learning.statuses import BOUND_FAILS, CLOSURE_FAILS, MEANINGS, PLAIN
+
+_CONCERNS = {"exact_status": "the true heat and efficiency", "closure_ok": "the closure's outputs"}
 
 
-class Stretch(NamedTuple):
-    """Neighbouring flagged cells along one parameter, with the others as in `where`."""
+class Interval(NamedTuple):
+    """Neighbouring flagged cells along one parameter, with the others as in `where`. A row of flagged.csv."""
 
     where: str
     along: str
@@ -27,11 +27,29 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Flag:
-    """`mask` is true in the cells that `variable` marks for this reason."""
+    """`mask` is true in the cells to which the table's `variable` gives this status."""
 
     variable: str
-    reason: str
+    status: str
     mask: xr.DataArray
+
+    @property
+    def subject(self) -> str:
+        """The "exact" of `exact_status`. It is empty if the status is that of the whole cell."""
+        return self.variable.removesuffix("_status") if self.variable.endswith("_status") else ""
+
+    @property
+    def reason(self) -> str:
+        return f"{self.subject}: {self.status}" if self.subject else self.status
+
+    @property
+    def meaning(self) -> str:
+        """In words. A table of a later release may hold a status that has no meaning here."""
+        meaning = MEANINGS.get(self.status, "")
+        if self.variable in _CONCERNS or self.subject:
+            outputs = _CONCERNS.get(self.variable, f"the {self.subject} outputs")
+            return f"{meaning} This concerns only {outputs}."
+        return meaning
 
     @property
     def count(self) -> int:
@@ -43,7 +61,7 @@ class Flag:
 
     @property
     def ranges(self) -> list[str]:
-        """The box that holds the flagged cells; one for each algorithm, or other parameter that is a word."""
+        """The least ranges that hold the flagged cells, for each value of a parameter that is a word."""
         words = [dim for dim in self.mask.dims if self.mask[dim].dtype.kind in "OU"]
         boxes = []
         for index in np.ndindex(*(self.mask.sizes[dim] for dim in words)):
@@ -53,10 +71,10 @@ class Flag:
                 boxes.append(", ".join([*(str(part[dim].item()) for dim in words), *spans]) or "the one cell")
         return boxes
 
-    def stretches(self) -> Iterator[Stretch]:
-        """Exactly the flagged cells, along the longest parameter."""
+    def intervals(self) -> Iterator[Interval]:
+        """Intervals along the longest parameter, which hold each flagged cell once and no other."""
         if not self.mask.ndim:
-            yield Stretch("", "", "", "", 1)
+            yield Interval("", "", "", "", 1)
             return
         along = max(self.mask.dims, key=lambda dim: self.mask.sizes[dim])
         mask = self.mask.transpose(..., along)
@@ -64,7 +82,7 @@ class Flag:
         edges = np.diff(mask.values.astype("i1"), prepend=0, append=0)
         for (*others, start), (*_, end) in zip(np.argwhere(edges > 0), np.argwhere(edges < 0), strict=True):
             where = "; ".join(f"{dim} = {values[dim][i]}" for dim, i in zip(mask.dims, others, strict=False))
-            yield Stretch(where, str(along), values[along][start], values[along][end - 1], int(end - start))
+            yield Interval(where, str(along), values[along][start], values[along][end - 1], int(end - start))
 
 
 def _span(mask: xr.DataArray, dim: Any) -> str:
@@ -73,7 +91,7 @@ def _span(mask: xr.DataArray, dim: Any) -> str:
     return f"{dim} = {low:.4g}" if low == high else f"{dim} from {low:.4g} to {high:.4g}"
 
 
-def _marked(status: xr.DataArray) -> dict[str, xr.DataArray]:
+def _masks_by_status(status: xr.DataArray) -> dict[str, xr.DataArray]:
     """The cells of each word that is not a plain one."""
     codes, words = pd.factorize(status.values.ravel(), sort=True)
     codes = codes.reshape(status.shape)
@@ -81,23 +99,23 @@ def _marked(status: xr.DataArray) -> dict[str, xr.DataArray]:
 
 
 def flags(table: xr.Dataset) -> Iterator[Flag]:
-    """From `status` and `bound_ok`; and where plain, from `closure_ok` and the likes of `exact_status`.
+    """The flags of a table. A cell that is flagged at several times counts once.
 
-    A search that is `rate_limited` is on an edge. A cell that is flagged at several times counts once.
+    `closure_ok` and variables such as `exact_status` are read only where `status` itself is plain. But the
+    true heat can fail for a reason of its own, so `exact_status` is read wherever it says something else.
     """
-    if "status" not in table:
+    if "status" not in table.data_vars:
         return
-    found = [("status", word, mask) for word, mask in _marked(table.status).items()]
+    found = [("status", word, mask) for word, mask in _masks_by_status(table.status).items()]
     plain = ~reduce(operator.or_, (mask for _, _, mask in found), xr.zeros_like(table.status, bool))
-    if "closure_ok" in table:
-        found.append(("closure_ok", CLOSURE_FAILS, ~table.closure_ok & plain))
+    if "closure_ok" in table.data_vars:
+        is_defined = table.excess_heat_closure.notnull() if "excess_heat_closure" in table else True
+        found.append(("closure_ok", CLOSURE_FAILS, ~table.closure_ok & plain & is_defined))
     if "bound_ok" in table.data_vars:
         found.append(("bound_ok", BOUND_FAILS, ~table.bound_ok & table.information.notnull()))
-    if "rate_limited" in table.data_vars:
-        found.append(("rate_limited", "on_edge", table.rate_limited))
     for name in (str(name) for name in table.data_vars if str(name).endswith("_status")):
-        subject = name.removesuffix("_status")
-        found += [(name, f"{subject}: {word}", mask & plain) for word, mask in _marked(table[name]).items()]
-    for variable, reason, mask in found:
+        is_read = table[name] != table.status if name == "exact_status" else plain
+        found += [(name, word, mask & is_read) for word, mask in _masks_by_status(table[name]).items()]
+    for variable, status, mask in found:
         if mask.any():
-            yield Flag(variable, reason, mask.any("t") if "t" in mask.dims else mask)
+            yield Flag(variable, status, mask.any("t") if "t" in mask.dims else mask)

@@ -1,27 +1,40 @@
 """Fill the page's template. Jinja escapes every text that comes from a user."""
 
 import base64
+import gzip
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from thermolearn.core.keys import digest
-from thermolearn.report import maps, typeset
+from thermolearn.report import manual, maps, symbols, typeset
 from thermolearn.study.claims import NOT_TESTED, VERDICTS
 from thermolearn.study.glossary import Glossary
 
 Record = Mapping[str, Any]
 
+_GZIP_LEVEL = 6  # gzip's usual level; Python's default is the slowest
+
 
 def render(
-    studies: Sequence[Record], claims: Sequence[Record], glossaries: Sequence[Glossary], **context: Any
+    studies: Sequence[Record],
+    claims: Sequence[Record],
+    glossaries: Mapping[str, Glossary],
+    manual_folder: Path,
+    copies: Mapping[str, bytes],
+    **context: Any,
 ) -> str:
-    """`studies` are the catalogue's entries, with their figures' pictures and their tables' flags."""
-    symbols = {m[0] for one in glossaries for m in typeset.SUBSCRIPTED.finditer(" ".join(one.symbols))}
+    """`studies` are the catalogue's entries, with their figures' pictures. `claims` come with their evidence.
+
+    `copies` are the contents of the files that the page itself offers for download, by their paths.
+    """
+    known = " ".join(symbol for glossary in glossaries.values() for symbol in glossary.symbols)
+    excerpts = manual.excerpts((claim["note"] for claim in claims), manual_folder)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -29,22 +42,28 @@ def render(
         trim_blocks=True,
     )
     environment.filters |= {
-        "base64": lambda data: base64.b64encode(data).decode(),
+        "base64": _as_base64,
         "typeset": typeset.with_scripts,
-        "known_symbols": partial(typeset.with_subscripts, symbols=symbols),
+        "known_symbols": partial(
+            typeset.with_subscripts, symbols={found[0] for found in typeset.SUBSCRIPTED.finditer(known)}
+        ),
+        "manual_links": partial(manual.with_links, cited=excerpts),
     }
-    environment.globals["anchor"] = anchor
-    figures = [figure for study in studies for figure in study["figures"]]
+    environment.globals |= {"anchor": anchor, "download_name": download_name}
+    has_maps = any(figure["maps"] for study in studies for figure in study["figures"])
     tally = Counter(claim["verdict"] for claim in claims)
+    by_id = {claim["id"]: claim for claim in claims}
+    # A claim that rests on an approximation may be judged again without it, under its id and this suffix.
+    claims = [{**claim, "true_result": by_id.get(f"{claim['id']}_exact")} for claim in claims]
     return environment.get_template("page.html").render(
         groups=_groups(studies),
         studies=studies,
-        claims=[_with_evidence(claim, studies) for claim in sorted(claims, key=_exceptions_first)],
+        claims=sorted(claims, key=_exceptions_first),
         tally={verdict: tally[verdict] for verdict in VERDICTS if tally[verdict]},
-        glossaries=[glossary for glossary in glossaries if glossary.source],
-        meanings={flag: words for glossary in glossaries for flag, words in glossary.flags.items()},
-        plotly=maps.plotly_script() if any(figure["maps"] for figure in figures) else "",
-        probe=figures[0]["picture"] if figures else "",
+        glossaries=symbols.glossaries_for(studies, claims, glossaries),
+        excerpts=excerpts,
+        copies={path: _packed(content) for path, content in copies.items()},
+        plotly=_packed(maps.plotly_script()) if has_maps else "",
         **context,
     )
 
@@ -54,31 +73,43 @@ def anchor(*names: str) -> str:
     return "-".join(name if name.isascii() and name.isidentifier() else digest(name, 8) for name in names)
 
 
+def download_name(path: str) -> str:
+    """fig6/efficiency.csv is saved as fig6-efficiency.csv, since many studies have a table of that name."""
+    return path.replace("/", "-")
+
+
+def _as_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _packed(content: bytes) -> str:
+    """What `unpacked` in files.js reads."""
+    return _as_base64(gzip.compress(content, _GZIP_LEVEL, mtime=0))
+
+
 def _exceptions_first(claim: Record) -> int:
+    """The order of claims: not reproduced, then corrected, reproduced and not tested."""
     return 1 if claim["verdict"] == NOT_TESTED else -VERDICTS.index(claim["verdict"])
 
 
 def _groups(studies: Sequence[Record]) -> dict[str, list[Record]]:
-    """The figures of each part of the page: the latest run's, redrawn or added, then the earlier runs'."""
+    """The parts of the page that have figures: the latest run's, and then the earlier runs'.
+
+    Only a run that redraws a paper's figures has additions to them. A part lists each `study` with its
+    `figures` there. A study may thus appear more than once, and its description belongs to the `first`.
+    """
     latest = [figure for study in studies if study["latest"] for figure in study["figures"]]
-    return {
-        "papers": sorted((one for one in latest if one["reproduces"]), key=lambda one: one["reproduces"]),
-        "additions": [figure for figure in latest if not figure["reproduces"]],
+    papers = sorted((one for one in latest if one["reproduces"]), key=lambda one: one["reproduces"])
+    parts = {
+        "papers": papers,
+        "additions" if papers else "studies": [figure for figure in latest if not figure["reproduces"]],
         "earlier": [figure for study in studies if not study["latest"] for figure in study["figures"]],
     }
-
-
-def _with_evidence(claim: Record, studies: Sequence[Record]) -> Record:
-    """With the files of the tables that it read, and the figures that show those or else their study."""
-    by_name = {study["name"]: study for study in studies}
-    files, older = [], False
-    figures: dict[tuple[str, str], Any] = {}
-    for name, _, table in (place.partition("/") for place in claim["tables"].split()):
-        if name in by_name and table in by_name[name]["tables"]:
-            own = by_name[name]["figures"]
-            older |= by_name[name]["older"]
-            files += by_name[name]["tables"][table]["files"]
-            figures |= {
-                (name, one["name"]): one for one in [one for one in own if table in one["tables"]] or own
-            }
-    return {**claim, "files": files, "older": older, "figures": list(figures.values())}
+    by_name, seen = {study["name"]: study for study in studies}, set()
+    groups: dict[str, list[Record]] = {}
+    for part, figures in parts.items():
+        for name, own in groupby(figures, lambda figure: figure["study"]):
+            block = {"study": by_name[name], "figures": list(own), "first": name not in seen}
+            groups.setdefault(part, []).append(block)
+            seen.add(name)
+    return groups

@@ -10,11 +10,16 @@ import xarray as xr
 
 VERDICTS = ("reproduced", "reproduced after a correction", "not reproduced", "not tested")
 REPRODUCED, CORRECTED, NOT_REPRODUCED, NOT_TESTED = VERDICTS
+COLUMNS = (  # of claims.csv
+    *("id", "paper", "place", "claim", "paper_value", "our_value"),
+    *("uncertainty", "criterion", "verdict", "note", "tables"),
+)
+# The usual uncertainties of a finding, and the caveat of a claim that holds by construction.
 SOLVER = "below the digits shown (theory)"
 EXACT = "none (exact)"
 SHOWN = "See “Identities” in docs/outputs.md."
 
-Tables = Callable[[str, str], xr.Dataset | None]
+Tables = Callable[[str, str], xr.Dataset | None]  # a table by the names of its study and itself
 
 
 class Untestable(Exception):
@@ -22,6 +27,7 @@ class Untestable(Exception):
 
 
 def need(condition: Any, what: str) -> None:
+    """Leave the claim not tested unless the condition holds. `what` names what is missing."""
     if not condition:
         raise Untestable(f"the study lacks {what}")
 
@@ -48,6 +54,9 @@ class Claim:
 
     `allows` are the coordinates that the tables may have. A parameter at its default is no coordinate, so
     any other one means a model that is not the paper's, which cannot speak for or against the claim.
+
+    The report links the paper's figures that the claim names, as in "Fig. 7", and then its `figures`, which
+    are "study/figure". A claim with neither gets the figures of its tables.
     """
 
     name: str
@@ -61,6 +70,7 @@ class Claim:
     note: str = ""
     caveat: str = ""
     allows: tuple[str, ...] = ()
+    figures: tuple[str, ...] = ()
 
 
 def claims_of(
@@ -80,10 +90,12 @@ def claims_of(
         note: str = "",
         caveat: str = "",
         allows: tuple[str, ...] = (),
+        figures: tuple[str, ...] = (),
     ) -> Callable[[Test], Test]:
         def add(test: Test) -> Test:
             words = paper, place, statement, value, criterion
-            found.append(Claim(test.__name__, *words, tables, test, note, caveat, coordinates + allows))
+            allowed = coordinates + allows
+            found.append(Claim(test.__name__, *words, tables, test, note, caveat, allowed, figures))
             return test
 
         return add
@@ -95,7 +107,7 @@ def claims_in(modules: Iterable[str]) -> list[Claim]:
     return [claim for module in modules for claim in import_module(module).CLAIMS]
 
 
-def _find(claim: Claim, table: Tables) -> Finding:
+def _run_test(claim: Claim, table: Tables) -> Finding:
     if claim.test is None:
         raise Untestable(claim.note)
     datasets = []
@@ -117,7 +129,7 @@ def _find(claim: Claim, table: Tables) -> Finding:
 def judge(claim: Claim, table: Tables) -> dict[str, str]:
     """One row of the claims table."""
     try:
-        finding = _find(claim, table)
+        finding = _run_test(claim, table)
         verdict = REPRODUCED if finding.holds else CORRECTED if finding.holds_corrected else NOT_REPRODUCED
         explanation = "" if verdict == REPRODUCED else claim.note
         note = f"{explanation} {claim.caveat}".strip()

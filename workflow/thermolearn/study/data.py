@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-_BLOCK = 1_000_000  # numbers
+_BLOCK = 1_000_000  # numbers are compared in blocks of this size, to save memory
 
 
 def compact(array: np.ndarray) -> np.ndarray:
-    """The same numbers in the smallest type that holds them exactly. So their spelling leaves no trace."""
+    """The same numbers in the smallest type that holds them exactly, whatever type the file had."""
     blocks = np.array_split(array, 1 + array.size // _BLOCK)
     with np.errstate(invalid="ignore", over="ignore"):
         fitting = (t for t in ("u1", "i1", "<f4") if all((b.astype(t) == b).all() for b in blocks))
@@ -21,7 +21,7 @@ def compact(array: np.ndarray) -> np.ndarray:
 
 
 def checksum(stored: np.ndarray) -> str:
-    """Of an array that `compact` made."""
+    """The SHA-256 of an array that `compact` made, with its type and shape."""
     total = hashlib.sha256(f"{stored.dtype.str} {stored.shape}".encode())
     total.update(stored.data)
     return total.hexdigest()
@@ -45,7 +45,7 @@ class Data:
 
     @classmethod
     def among(cls, settings: Mapping[str, Any]) -> dict[str, "Data"]:
-        """The settings that are data, be they objects or their keys."""
+        """The settings that are data, whether they are given as objects or as their keys."""
         return {
             name: value if isinstance(value, Data) else cls(value["sha256"], tuple(value["shape"]))
             for name, value in settings.items()

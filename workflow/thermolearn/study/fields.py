@@ -15,9 +15,10 @@ from thermolearn.plotting.style import check_colour, check_label
 
 POINTS = Count("points", "number of points", low=1, high=MAX_POINTS)
 SCALE = Choice("scale", "spacing of the points", choices=("linear", "log"))
-MAX_NAME_BYTES = 120
+MAX_NAME_BYTES = 120  # a file's name may have 255, and those of logs add to the study's
 Keys = TypeVar("Keys", bound=type)
 
+# Parts of the JSON schema.
 _NUMBER = {"type": ["number", "string"]}
 _RANGE = {
     "type": "object",
@@ -60,6 +61,7 @@ def check_keys(given: Mapping[Any, Any], required: tuple[str, ...], optional: tu
 
 
 def _range(parameter: Parameter, given: Mapping[str, Any]) -> list[float]:
+    """The values of {from, to, points, scale}, in rising order."""
     check_keys(given, ("from", "to", "points"), ("scale",))
     points, scale = POINTS.check(given["points"]), SCALE.check(given.get("scale", "linear"))
     first, last = parameter.check(given["from"]), parameter.check(given["to"])
@@ -71,11 +73,11 @@ def _range(parameter: Parameter, given: Mapping[str, Any]) -> list[float]:
         raise InputError(f"points = 1 cannot span {first:g} to {last:g}. Use 2 or more, or give one number.")
     first, last = sorted((first, last))
     # i/(points − 1) is the same float on a refined range, so refining keeps every old value.
-    shares = [i / max(points - 1, 1) for i in range(points)]
+    fractions = [i / max(points - 1, 1) for i in range(points)]
     if scale == "log":
-        values = [10 ** (math.log10(first) * (1 - s) + math.log10(last) * s) for s in shares]
+        values = [10 ** (math.log10(first) * (1 - s) + math.log10(last) * s) for s in fractions]
     else:
-        values = [first * (1 - s) + last * s for s in shares]
+        values = [first * (1 - s) + last * s for s in fractions]
         if first < 0 < last:  # near 0, twelve significant digits would keep the rounding error
             values = [round(value, 12 - math.ceil(math.log10(last - first))) for value in values]
     return [round(value) for value in values] if isinstance(parameter, Count) else values
@@ -98,12 +100,12 @@ def read_axis(parameter: Parameter, given: Any) -> Any:
 
 
 def one(parameter: Parameter) -> Checked:
-    """A single value."""
+    """A key that takes a single value."""
     return Checked(parameter.check, parameter.allowed(), _NUMBER, parameter.meaning)
 
 
 def axis(parameter: Parameter) -> Checked:
-    """A value, which stays a scalar, or a list or range, which becomes a dimension."""
+    """A key that takes a value, which stays a scalar, or a list or range, which becomes a dimension."""
     return Checked(
         lambda given: read_axis(parameter, given), f"axis: {parameter.allowed()}", _AXIS, parameter.meaning
     )
@@ -149,12 +151,13 @@ def check_name(what: str, name: Any) -> str:
     return name
 
 
-def read_algorithm(given: Any) -> Algorithm:
+def read_algorithm(given: Any, parameter: Parameter = ALGORITHM) -> Algorithm:
     if not isinstance(given, Mapping):
         if isinstance(given, str) and "=" in given:
             raise InputError(f"algorithm = {shown(given)} is no name. Write {{name: mine, formula: ...}}.")
-        return resolve(given)
-    algorithm = _read_formula(given) if {"formula", "parameters"} & set(given) else _read_builtin(given)
+        return parameter.check(given)
+    has_formula = {"formula", "parameters"} & set(given)
+    algorithm = _read_formula(given) if has_formula else _read_builtin(given, parameter)
     algorithm = algorithm.shown_as(**{key: given[key] for key in LOOKS if key in given})
     for label in (algorithm.label, *algorithm.parameter_labels.values()):
         if label is not None:
@@ -164,10 +167,10 @@ def read_algorithm(given: Any) -> Algorithm:
     return algorithm
 
 
-def _read_builtin(given: Mapping[str, Any]) -> Algorithm:
+def _read_builtin(given: Mapping[str, Any], parameter: Parameter) -> Algorithm:
     check_keys(given, ("name",), ("formula", "parameters", *LOOKS))
     try:
-        return resolve(given["name"])
+        return parameter.check(given["name"])
     except InputError:
         raise InputError("the key 'formula' is missing. Give name, formula.") from None
 
@@ -185,12 +188,12 @@ def _read_formula(given: Mapping[str, Any]) -> Algorithm:
     return Algorithm.from_formula(given["formula"], name, **values)
 
 
-def _read_algorithms(given: Any) -> tuple[Algorithm, ...]:
+def _read_algorithms(parameter: Parameter, given: Any) -> tuple[Algorithm, ...]:
     """The named algorithms in the paper's order, then the others by name: order in the file is no change."""
-    distinct = dict.fromkeys(map(read_algorithm, ALGORITHM.listed(given)))
+    distinct = dict.fromkeys(read_algorithm(item, parameter) for item in parameter.listed(given))
     rank = {name: i for i, name in enumerate(NAMED)}
     algorithms = tuple(sorted(distinct, key=lambda one: (rank.get(one.name, len(rank)), one.name)))
-    ALGORITHM.axis(algorithms)
+    parameter.axis(algorithms)
     return algorithms
 
 
@@ -208,13 +211,17 @@ _FORMULA = {
     "additionalProperties": False,
 }
 _ALGORITHM = {"anyOf": [{"type": "string"}, _FORMULA]}
-Algorithms = Annotated[
-    tuple[Algorithm, ...],
-    Checked(
-        _read_algorithms,
+
+
+def algorithms_of(parameter: Parameter) -> Checked:
+    """A key that takes the algorithms that this parameter accepts."""
+    return Checked(
+        lambda given: _read_algorithms(parameter, given),
         "names, or {name, formula, parameters, label, colour, parameter_labels}",
         {"anyOf": [_ALGORITHM, {"type": "array", "items": _ALGORITHM, "minItems": 1}]},
         "The learning algorithms.",
-    ),
-]
+    )
+
+
+Algorithms = Annotated[tuple[Algorithm, ...], algorithms_of(ALGORITHM)]
 ALL_NAMED = tuple(map(resolve, NAMED))

@@ -11,14 +11,24 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from thermolearn.core.cache import cache_folder, read_cached, write_cached
 from thermolearn.core.fingerprint import fingerprint
-from thermolearn.core.keys import canonical, digest
-from thermolearn.core.parameter import Axis, Parameter
+from thermolearn.core.keys import digest
+from thermolearn.core.parameter import Axis, Parameter, declared_names
 
 
-def load(reference: str) -> Callable[..., Any]:
+def load(reference: str) -> Any:
+    """Import what "module:name" refers to."""
     module, _, name = reference.partition(":")
     return getattr(import_module(module), name)
+
+
+def output_names(reference: str) -> list[str]:
+    """The names in a model's declaration of outputs. They are cached, since its module is slow to import."""
+    cached = cache_folder() / "output_names" / f"{fingerprint(reference)}.json"
+    if not (names := read_cached(cached)):
+        write_cached(cached, names := declared_names(load(reference)))
+    return names
 
 
 def code_of(*references: str) -> str:
@@ -32,6 +42,7 @@ def chain_fingerprint(functions: Sequence[str]) -> str:
 
 
 def arguments(function: Callable[..., Any]) -> list[str]:
+    """The names of a function's arguments."""
     return list(inspect.signature(function).parameters)
 
 
@@ -48,7 +59,8 @@ class Stage:
     parameters and settings that matter, as in `lambda n, t: 1e-10 * n * n * max(t)`.
 
     A stage with an `upstream` has the same parameters and settings, and also gets that stage's
-    dataset as the argument `upstream`.
+    dataset as the argument `upstream`. If a study can do without the stage, `skipped_by` is the line of its
+    config that says so; a run names it if the stage will take long.
     """
 
     name: str
@@ -57,6 +69,7 @@ class Stage:
     seconds: Callable[..., float]
     megabytes: Callable[..., float] = lambda: 0.0
     upstream: "Stage | None" = None
+    skipped_by: str = ""
 
     @property
     def chain(self) -> tuple["Stage", ...]:
@@ -66,11 +79,6 @@ class Stage:
     @cached_property
     def fingerprint(self) -> str:
         return chain_fingerprint([stage.function for stage in self.chain])
-
-    @property
-    def text(self) -> str:
-        """All that a job needs to know of the stage."""
-        return canonical([[link.function for link in self.chain], self.defaults])
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -83,8 +91,8 @@ class Table:
 
     `axes` maps a parameter's name to a value or to a tuple, which makes a dimension; a parameter left
     out takes its default. `settings` are JSON values that all cells share, such as `t` and `seed`,
-    or large arrays as `Data`. Each function in `finish` takes the gathered dataset and returns the one
-    to store. `joins` names earlier tables over the same grid, whose variables are then added.
+    or large arrays as `Data`. `joins` names earlier tables over the same grid, whose variables are added.
+    Each function in `finish` then takes the gathered dataset, and returns the one to store.
     `width` is the number of entries of the largest matrix in a cell, if there is one.
     """
 
@@ -145,7 +153,8 @@ class Figure:
 
     `title` heads it in the report. `interactive` takes the same arguments as `function`, and returns maps in
     which a reader can pick a cell: a dataset over (panel, y, x). Its first variable gives the colours, but
-    where `grey` is true; the others, and the word in `status`, are read out.
+    where `grey` is true; the others, and the word in `status`, are read out. A figure of an approximation
+    names in `true_result` the study's figure that has the true values, and the report links to it.
     """
 
     name: str
@@ -155,3 +164,4 @@ class Figure:
     options: Mapping[str, Any] = field(default_factory=dict)
     interactive: str | None = None
     title: str = ""
+    true_result: str = ""

@@ -1,4 +1,4 @@
-"""A mapping in the config."""
+"""The base of every mapping in the config: a Pydantic model with helpful errors for its keys."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from thermolearn.core.errors import InputError, shown, suggestion
 
+# Other ways to write a key.
 _SPELLINGS = {"ν": "nu", "ν̃": "nu", "α": "alpha", "N": "n", "algorithm": "algorithms"}
 
 

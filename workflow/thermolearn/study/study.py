@@ -9,15 +9,15 @@ from typing import Any, ClassVar
 from pydantic import Field, PrivateAttr, model_validator
 
 from thermolearn.core.errors import InputError, shown
-from thermolearn.core.parameter import Parameter, check_dimensions, check_size
+from thermolearn.core.parameter import Parameter, check_names, check_size
 from thermolearn.plotting.style import Style
 from thermolearn.plotting.view import check_choice, listed, position
 from thermolearn.study.fields import as_tuple
-from thermolearn.study.records import Derived, Figure, Stage, Table
+from thermolearn.study.records import Derived, Figure, Stage, Table, output_names
 from thermolearn.study.section import Section
 from thermolearn.study.view import StyleKeys, ViewKeys
 
-_MAP_POINTS = 4
+_MAP_POINTS = 4  # a map with fewer points on an axis is drawn only if `figures` names it
 
 
 class Study(Section):
@@ -60,7 +60,7 @@ class Study(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _one_figure(cls, given: Any) -> Any:
+    def _single_figure_as_list(cls, given: Any) -> Any:
         if isinstance(given, Mapping) and isinstance(given.get("figures"), str):
             return {**given, "figures": [given["figures"]]}
         return given
@@ -79,6 +79,11 @@ class Study(Section):
         return ()
 
     @property
+    def in_effect(self) -> Mapping[str, Any]:
+        """For captions: the keys that other keys or a file have decided, nested as in the config."""
+        return {}
+
+    @property
     def input_files(self) -> Sequence[Path]:
         """The user's files that the study reads."""
         return ()
@@ -86,6 +91,14 @@ class Study(Section):
     @cached_property
     def tables(self) -> Sequence[Table | Derived]:
         """The study's files. A derived table follows those that it reads."""
+        return ()
+
+    @property
+    def outputs(self) -> Sequence[str]:
+        """Where the names in its tables are declared, each as "module:NAME", if it takes algorithms.
+
+        They are read only if a formula's parameter is a dimension, which must not have such a name.
+        """
         return ()
 
     @property
@@ -106,10 +119,10 @@ class Study(Section):
         return [value for place, value in enumerate(values) if place in places] or list(values)
 
     def suits_a_map(self, name: str, figure: str) -> bool:
-        """The table needs two axes that vary, the view's among them: long ones, unless the map is named."""
+        """Whether the table has two axes that are long enough for a map, and the view's axes vary."""
         (table,) = (table for table in self.tables_of_cells if table.name == name)
-        named = {self.view.x, self.view.curves} if self.view else set()
-        own = [self.shown(dim, values) for dim, values in table.dimensions.items() if dim in named]
+        of_view = {self.view.x, self.view.curves} if self.view else set()
+        own = [self.shown(dim, values) for dim, values in table.dimensions.items() if dim in of_view]
         least = 2 if figure in (self.figures or ()) else _MAP_POINTS
         long_axes = sum(length >= least for length in self.lengths_shown(name))
         return long_axes > 1 and all(len(values) > 1 for values in own)
@@ -128,9 +141,10 @@ class Study(Section):
         return [replace(fitting[name], options={**view, **fitting[name].options}) for name in chosen]
 
     def check_outputs(self) -> None:
-        """Refuse a table that is too large to hold, and a figure that the study cannot draw."""
+        """Refuse a clash of names, a table too large to hold, and a figure that the study cannot draw."""
         for table in self.tables_of_cells:
-            check_dimensions(table.grid)
+            if any(len(axis.coords) > 1 for axis in table.grid.values()):
+                check_names(table.grid, *map(output_names, self.outputs))
             check_size({p.name: len(axis.values) for p, axis in table.grid.items()}, table.length)
         if self.view:
             self._check_view(self.view)

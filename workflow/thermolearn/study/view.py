@@ -7,12 +7,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from thermolearn.core.errors import InputError, shown
+from thermolearn.learning.measures import MEASURE
 from thermolearn.plotting.style import FONT_SIZE, FORMAT, WIDTH, Style, check_cmap, check_formats, check_rc
 from thermolearn.study.fields import Checked, one
 from thermolearn.study.section import Section
 
 
-def _storable_rc(given: Any) -> dict[str, Any]:
+def _check_rc_as_json(given: Any) -> dict[str, Any]:
     settings = check_rc(given)
     try:
         return json.loads(json.dumps(settings))
@@ -30,7 +31,7 @@ def _check_select(given: Any) -> dict[str, Any]:
 
 _FORMATS = Checked(check_formats, f"some of {', '.join(FORMAT.choices)}", {"type": ["array", "string"]})
 _CMAP = Checked(check_cmap, "a Matplotlib colour map", {"type": "string"})
-_RC = Checked(_storable_rc, "name: value, for each", {"type": "object"})
+_RC = Checked(_check_rc_as_json, "name: value, for each", {"type": "object"})
 _SELECT = Checked(_check_select, "axis: a value or a list, for each", {"type": "object"})
 
 
@@ -58,4 +59,7 @@ class ViewKeys(_Keys):
     )
     select: Annotated[Any, _SELECT] = Field(
         {}, description="The values to show, of any axis or of `algorithm`."
+    )
+    measure: Annotated[Any, one(MEASURE)] = Field(
+        None, description="The cost in the efficiencies drawn; the true one, where there is one, if left out."
     )

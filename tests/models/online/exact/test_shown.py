@@ -22,31 +22,31 @@ def test_the_map_shows_the_exact_efficiency_and_the_ratio(plane):
     for name, title in ("hebbian", "Hebbian"), ("adatron", "AdaTron"):
         cells = tables["efficiency"].sel(algorithm=name)
         exact, ratio = (np.ma.filled(mesh(ax)[2], np.nan) for ax in panels(figures["exact_map"], title=title))
-        np.testing.assert_allclose(exact, cells.efficiency_exact)
-        np.testing.assert_allclose(2**ratio, cells.efficiency / cells.efficiency_exact)
-    assert "run away" in words(figures["exact_map"]) and "no exact value" not in words(figures["exact_map"])
+        np.testing.assert_allclose(exact, cells.efficiency)
+        np.testing.assert_allclose(2**ratio, cells.efficiency_closure / cells.efficiency)
+    assert "run away" in words(figures["exact_map"]) and "no true value" not in words(figures["exact_map"])
 
 
 def test_the_curves_show_both_efficiencies(plane):
     tables, figures = plane
     row, axes = tables["efficiency"].sel(algorithm="hebbian", k=1), panels(figures["exact_efficiency"])
-    exact, closure = curve(axes, row.nu, row.efficiency_exact), curve(axes, row.nu, row.efficiency)
+    exact, closure = curve(axes, row.nu, row.efficiency), curve(axes, row.nu, row.efficiency_closure)
     assert exact.artist.get_linestyle() == "-" != closure.artist.get_linestyle()
 
 
 @pytest.mark.parametrize("name", ["exact_map", "exact_efficiency"])
 def test_unsolved_cells_are_marked(plane, name):
     table = plane[0]["efficiency"].copy(deep=True)
-    table.exact_status[0, 0, 0], table.efficiency_exact[0, 0, 0] = "paths_disagree", np.nan
-    assert "no exact value (paths disagree)" in words(getattr(tl.plot, name)(table))
+    table.exact_status[0, 0, 0], table.efficiency[0, 0, 0] = "paths_disagree", np.nan
+    assert "no true value (paths disagree)" in words(getattr(tl.plot, name)(table))
 
 
 def test_the_two_costs_and_their_claim():
     course = tl.time_course(["adatron"], [0.001], [2.95], [10, 200, 1000], exact_heat=True)
     row, figure = course.squeeze(), tl.plot.exact_cost(course)
-    for heat in row.excess_heat, row.excess_heat_exact:
+    for heat in row.excess_heat_closure, row.excess_heat:
         curve(panels(figure, "cost"), row.t, row.entropy_change + heat)
-    curve(panels(figure, "efficiency"), row.t, row.efficiency_exact)
+    curve(panels(figure, "efficiency"), row.t, row.efficiency)
     assert "closure fails" in words(figure)
     name = "second_bound_at_all_times_exact"
     assert (verdict(name, course), verdict(name, WRONG[name](course))) == ("reproduced", "not reproduced")
@@ -59,16 +59,17 @@ def test_wrong_models_flip_the_verdicts_on_the_maps():
     """One algorithm under all three names, to save time. The default run's test has the true maps."""
     grid = np.geomspace(0.01, 100, 17)
 
-    def exact_map(algorithm, **start):
-        table = tl.steady_state([algorithm], grid, grid, exact_heat=True, **start).drop_vars(list(start))
+    def exact_map(algorithm):
+        table = tl.steady_state([algorithm], grid, grid)
         return table.isel(algorithm=[0, 0, 0]).assign_coords(algorithm=list(NAMED))
 
     hebbian, adatron = exact_map("hebbian"), exact_map("adatron")
-    told = exact_map("hebbian", Q0=1, R0=0.3)  # starts with knowledge that it has not paid for
+    cost = (hebbian.entropy_change + hebbian.excess_heat) / 10  # a model that loses most of its cost
+    cheap = hebbian.assign(excess_heat=cost - hebbian.entropy_change, efficiency=hebbian.information / cost)
     for name in "highest_efficiency_exact", "half_the_cost_exact", "second_bound_exact":
-        assert (verdict(name, hebbian), verdict(name, told)) == ("reproduced", "not reproduced"), name
+        assert (verdict(name, hebbian), verdict(name, cheap)) == ("reproduced", "not reproduced"), name
     assert verdict("hebbian_symmetry_exact", hebbian) == "reproduced"
     assert verdict("hebbian_symmetry_exact", adatron) == "not reproduced"
     assert verdict("others_asymmetry_exact", hebbian) == "not reproduced"
     # The closure never underrates Hebbian learning.
-    assert (hebbian.efficiency_exact <= hebbian.efficiency).all()
+    assert (hebbian.efficiency <= hebbian.efficiency_closure).all()

@@ -15,15 +15,14 @@ FEATURES = llvm.get_host_cpu_features()
 
 
 def target(name, needs):
-    return pytest.param(
-        name, marks=[pytest.mark.slow, pytest.mark.skipif(not FEATURES.get(needs), reason=needs)]
-    )
+    return pytest.param(name, marks=pytest.mark.skipif(not FEATURES.get(needs), reason=needs))
 
 
 @pytest.mark.parametrize(
     "name",
     ["generic", target("x86-64-v2", "sse4.2"), target("haswell", "avx2"), target("x86-64-v4", "avx512bw")],
 )
+@pytest.mark.slow
 def test_another_target_gives_the_same_bits(name):
     settings = {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": ""}
     if name == "generic" and platform.machine() == "x86_64":  # the libraries' own fast paths too

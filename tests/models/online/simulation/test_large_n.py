@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import thermolearn as tl
+from closure_only import time_course
 from folders import DATA
 
 ONLINE = DATA / "online"
@@ -34,7 +35,7 @@ def rows(file):
 )
 def test_time_courses(simulate, schedule):
     given = NAMED, 0.5, 1.5, [0, 1, 3]
-    assert_agrees(simulate(*given, N, RUNS, **schedule), tl.time_course(*given, **schedule))
+    assert_agrees(simulate(*given, N, RUNS, **schedule), time_course(*given, **schedule))
 
 
 @pytest.mark.parametrize("row", rows("own_algorithms.csv"), ids=lambda row: f"{row['F']}, k = {row['k']}")
@@ -53,7 +54,7 @@ def test_imperfect_teachers(simulate, row):
 @METHODS
 def test_the_heat_rate_is_N_nu_squared_c(simulate):
     nu, n, t = 0.7, 4000, np.linspace(0, 2, 41)
-    theory = tl.time_course(NAMED, 1, nu, t)
+    theory = time_course(NAMED, 1, nu, t)
     angle = np.pi * theory.error
     c = {"hebbian": 1 + 0 * angle, "perceptron": angle / np.pi}
     c["adatron"] = theory.Q * (angle - np.sin(angle) * np.cos(angle)) / np.pi
@@ -64,8 +65,23 @@ def test_the_heat_rate_is_N_nu_squared_c(simulate):
         assert abs(found.mean() - expected) < SCORE * found.std(ddof=1) / np.sqrt(RUNS) + 1
 
 
+@pytest.mark.parametrize(
+    ("simulate", "B", "n"), [(tl.simulate, 5, 1100), (tl.simulate, 20, 1100), (tl.simulate_gaussian, 7, N)]
+)
+def test_a_batch_is_single_samples_at_slower_rates_and_gives_less_heat(simulate, B, n):
+    """The rate is so high that the sampling noise outweighs the bath's."""
+    names, k, nu, t = ["hebbian", "perceptron"], 2, 3 * np.sqrt(B), np.array([0.1, 0.4])
+    runs = simulate(names, k, nu, t, n, RUNS, drift=0.5, batch_size=B)
+    assert_agrees(runs, time_course(names, k, nu, t, drift=0.5, batch_size=B))
+    slower = {"k": k / B, "nu": nu / B, "t": B * t, "temperature": 1 / B, "drift": 0.5 / B}
+    assert_agrees(runs, time_course(names, **slower).assign_coords(t=t))
+    # Hebbian learning gives the heat N·ν²·t/θ for single samples, and the mean force adds a share of B/N.
+    heat = n * slower["nu"] ** 2 * slower["t"] / slower["temperature"] / B
+    np.testing.assert_allclose(runs.heat.sel(algorithm="hebbian").mean("run"), heat, rtol=B / n)
+
+
 def test_ten_million_gaussian_weights():
     runs = tl.simulate_gaussian("adatron", 1, 2, 0.3, 10**7).isel(run=0)
-    theory = tl.time_course("adatron", 1, 2, 0.3)
+    theory = time_course("adatron", 1, 2, 0.3)
     for name in "Q", "R", "error":
         assert abs(runs[name] - theory[name]) < 4.5 * np.sqrt(2e-7)

@@ -31,6 +31,12 @@ CASES = [
     ("binary", "perceptron", 20, {"k": 0, "temperature": 0.2, "Q0": 2, "R0": -1}),
     ("binary", "adatron", 10, {"temperature": 0, "Q0": 2}),
     ("gaussian", "perceptron", 6, {"k": 0, "temperature": 0.2, "Q0": 2, "R0": -1}),
+    # Several batches in a block, which they do not fill; batches larger than a block; and larger than N.
+    ("binary", "adatron", 16, TEACHER | {"batch_size": 3}),
+    ("binary", THERMOSTAT, 14, {"batch_size": 2, "ramp": 0.5}),
+    ("binary", WEIGHTED, 6, TEACHER | {"batch_size": 19}),
+    ("binary", "adatron", 3, {"batch_size": 2, "ramp": 0.5}),
+    ("gaussian", WEIGHTED, 5, TEACHER | {"batch_size": 3}),
 ]
 
 

@@ -18,9 +18,9 @@ from tqdm import tqdm
 import thermolearn as tl
 from thermolearn.core import pauses
 from thermolearn.core.generator import seeded
+from thermolearn.core.parameter import Parameter
 from thermolearn.learning.teacher import Teacher
-from thermolearn.models.online import cost
-from thermolearn.models.online.simulation import block, gaussian
+from thermolearn.models.online.simulation import block, estimates, gaussian
 from thermolearn.models.online.simulation import calls as online
 from thermolearn.models.online.simulation.step import Model
 
@@ -51,7 +51,7 @@ def test_a_run_depends_on_its_own_cell_alone(simulate, monkeypatch):
     monkeypatch.setenv("THERMOLEARN_THREADS", "3")
     grid = simulate(["hebbian", "adatron"], [2, 1], 1, [1, 2], [50, 200], runs=3, seed=4)
     monkeypatch.setenv("THERMOLEARN_THREADS", "1")
-    alone = simulate("adatron", 1.0, "1", [1, 2], 200, runs=2, seed=4, ramp=0.0, table=[])
+    alone = simulate("adatron", 1.0, "1", [1, 2], 200, runs=2, seed=4, ramp=0.0, table=[], batch_size=1)
     assert same(grid.sel(algorithm="adatron", k=1, n=200, run=[0, 1]), alone)
     assert np.unique(grid.Q).size == grid.Q.size
     assert (simulate("adatron", 1, 1, [1, 2], 200, runs=2, seed=5).Q != alone.Q).all()
@@ -69,10 +69,13 @@ def test_the_stage_equals_the_library(inputs, simulate):
     assert same(stage, simulate(margin, 1, 2, [0, 1], 100, 3, 3, table=table, flip=0.1).sel(run=[2, 0]))
 
 
+@pytest.mark.parametrize("B", [1, 3, 40])
 @pytest.mark.parametrize("method", [block, gaussian])
-def test_pauses_change_no_bit(method):
+def test_pauses_change_no_bit(method, B):
     def run(piece):
-        model = Model(tl.Algorithm.from_formula("z < Q"), 1.0, 1.0, teacher=Teacher(drift=0.5), n=100)
+        model = Model(
+            tl.Algorithm.from_formula("z < Q"), 1.0, 1.0, teacher=Teacher(drift=0.5), batch_size=B, n=100
+        )
         state, advance = method.start(model, seeded(np.random.SeedSequence(0)))
         stops, out = np.array([0, 37, 37, 200]), np.zeros((4, 4))
         while state["recorded"] < stops.size:
@@ -119,9 +122,10 @@ def test_an_F_that_is_not_a_number_ends_with_a_status(simulate):
     nu=st.sampled_from([0, 1, 1e6]),
     n=st.integers(1, 300) | st.sampled_from([1023, 1024, 1025, 2100]),
     drift=st.sampled_from([0, 1e-9, 1, 1e6]),
+    B=st.sampled_from([1, 2, 16, 17]),
 )
-def test_values_are_finite_exactly_while_the_status_is_ok(simulate, algorithm, k, nu, n, drift):
-    result = simulate(algorithm, k, nu, np.array([0, 1, 2, 19, 70]) / n, n, runs=2, drift=drift)
+def test_values_are_finite_exactly_while_the_status_is_ok(simulate, algorithm, k, nu, n, drift, B):
+    result = simulate(algorithm, k, nu, np.array([0, 1, 2, 19, 70]) / n, n, runs=2, drift=drift, batch_size=B)
     ok = result.status == "ok"
     assert ok[:, 0].all()
     assert ok.all() or algorithm not in ("hebbian", "perceptron")
@@ -131,9 +135,22 @@ def test_values_are_finite_exactly_while_the_status_is_ok(simulate, algorithm, k
     assert (((result.error >= 0) & (result.error <= 1) & (result.Q > 0)) == ok).all()
 
 
-def test_the_angle_is_arccos():
-    cosines = np.concatenate([np.linspace(-1, 1, 1001), 1 - np.logspace(-15, -1, 15)])
-    np.testing.assert_allclose(online._angle(cosines), np.arccos(cosines), rtol=1e-14)
+@pytest.mark.parametrize(
+    ("source", "method"),
+    [
+        ({}, "±1 inputs"),
+        ({"inputs": "gaussian"}, "Gaussian inputs"),
+        ({"spectrum": [1, 2]}, "a spectrum"),
+        ({"inputs": np.eye(4)}, "rows of data"),
+    ],
+)
+def test_a_parameter_that_is_added_later_is_refused_and_not_ignored(source, method, monkeypatch):
+    bias = Parameter("bias", "bias of the teacher", default=0.0)
+    monkeypatch.setattr(online, "RUN_PARAMETERS", (*online.RUN_PARAMETERS, bias))
+    run = partial(online.simulate_runs, 1, 0, algorithm="hebbian", k=1, nu=1, n=4, run=0, **source)
+    assert run(bias=0).status == "ok"
+    with pytest.raises(tl.InputError, match=f"bias = 0.5 is not implemented in the simulator for {method}"):
+        run(bias=[0, 0.5])
 
 
 @METHODS
@@ -141,6 +158,8 @@ def test_the_angle_is_arccos():
     ("change", "message"),
     [
         ({"t": 1e12, "n": 10**7}, "steps"),
+        ({"t": 1e6, "batch_size": [1, 10**6]}, "batch_size = 1,000,000, .* smaller n, t or batch_size"),
+        ({"batch_size": 1.5}, "batch_size = 1.5"),
         ({"t": math.inf}, "t = inf"),
         ({"n": 0}, "n = 0"),
         ({"runs": 0}, "runs = 0"),
@@ -162,12 +181,12 @@ def test_memory_at_a_million_weights_is_as_estimated():
     result = tl.simulate("hebbian", 1, 1, 1e-4, 10**6, drift=1)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    assert peak == pytest.approx(cost.megabytes(10**6), rel=0.05)
+    assert peak == pytest.approx(estimates.megabytes(10**6), rel=0.05)
     assert result.heat.item() == pytest.approx(100, rel=1e-3)
 
 
 def test_the_cost_module_loads_no_compiler():
-    code = "import sys, thermolearn.models.online.cost; sys.exit('numba' in sys.modules)"
+    code = "import sys, thermolearn.models.online.simulation.estimates; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

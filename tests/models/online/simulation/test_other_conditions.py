@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import thermolearn as tl
+from closure_only import time_course
 
 SIMULATORS = [tl.simulate, tl.simulate_gaussian]
 
@@ -21,7 +22,7 @@ SIMULATORS = [tl.simulate, tl.simulate_gaussian]
 def test_runs_follow_the_theory(simulate, keys):
     given = {"algorithm": ["hebbian", "perceptron", "adatron"], "nu": 1.2, "t": [0, 0.5, 3], **keys}
     n, count = 400, 64
-    runs, theory = simulate(n=n, runs=count, seed=2, **given), tl.time_course(**given)
+    runs, theory = simulate(n=n, runs=count, seed=2, **given), time_course(**given)
     assert (runs.status == ("ok" if keys["temperature"] else "zero_temperature")).all()
     assert (runs.heat.isnull() == (keys["temperature"] == 0)).all()
     for name in ("Q", "R", "error"):

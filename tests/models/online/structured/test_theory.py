@@ -12,6 +12,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import fsolve
 
 import thermolearn as tl
+from closure_only import steady_state, time_course, variable
 
 ALL = ["hebbian", "perceptron", "adatron"]
 TWO, SPIKED = [0.2, 1.8], [0.1] * 9 + [9.1]
@@ -32,9 +33,9 @@ def agree(ours, theirs, rtol=1e-6, atol=1e-9):
 def test_check_values(row):
     given = {name: row[name] for name in ("algorithm", "k", "nu", "temperature", "Q0")}
     given["spectrum"] = row["spectrum"].split()
-    found = tl.steady_state(**given) if row["t"] == "inf" else tl.time_course(t=row["t"], **given)
+    found = steady_state(**given) if row["t"] == "inf" else time_course(t=row["t"], **given)
     for name in list(row)[7:]:
-        assert found[name].item() == pytest.approx(float(row[name]), abs=2e-8, nan_ok=True), name
+        assert found[variable(name)].item() == pytest.approx(float(row[name]), abs=2e-8, nan_ok=True), name
 
 
 @pytest.mark.parametrize(
@@ -50,8 +51,8 @@ def test_check_values(row):
 )
 def test_equal_eigenvalues_give_the_isotropic_theory(options):
     given = {"algorithm": ALL[1:], "k": 0.5, "nu": 0.8} | options
-    agree(tl.steady_state(**given, spectrum=[1, 1]), tl.steady_state(**given))
-    agree(tl.time_course(**given, t=[2, 0, 0.5], spectrum=1), tl.time_course(**given, t=[2, 0, 0.5]))
+    agree(steady_state(**given, spectrum=[1, 1]), steady_state(**given))
+    agree(time_course(**given, t=[2, 0, 0.5], spectrum=1), time_course(**given, t=[2, 0, 0.5]))
 
 
 @pytest.mark.slow
@@ -69,8 +70,8 @@ def test_equal_eigenvalues_give_the_isotropic_theory(options):
 )
 def test_so_they_do_in_hard_cases(algorithm, options):
     given = {"algorithm": algorithm, "k": 0.1, "nu": 1} | options
-    agree(tl.steady_state(**given, spectrum=[1]), tl.steady_state(**given), atol=1e-7)
-    agree(tl.time_course(**given, t=[3, 1e4], spectrum=[1]), tl.time_course(**given, t=[3, 1e4]), atol=1e-7)
+    agree(steady_state(**given, spectrum=[1]), steady_state(**given), atol=1e-7)
+    agree(time_course(**given, t=[3, 1e4], spectrum=[1]), time_course(**given, t=[3, 1e4]), atol=1e-7)
 
 
 def test_hebbian_learning_with_a_thousand_eigenvalues_has_its_closed_form():
@@ -78,11 +79,11 @@ def test_hebbian_learning_with_a_thousand_eigenvalues_has_its_closed_form():
     R = nu * spectrum * np.sqrt(2 / np.pi / spectrum.mean()) * -np.expm1(-k * t) / k
     Q = R**2 + (1 + nu**2 * spectrum / 2 * -np.expm1(-2 * k * t)) / k
     rho = R @ spectrum / np.sqrt(spectrum.sum() * (Q @ spectrum))
-    found = tl.time_course("hebbian", k, nu, t.ravel(), spectrum=spectrum)
+    found = time_course("hebbian", k, nu, t.ravel(), spectrum=spectrum)
     np.testing.assert_allclose(found.error, np.arccos(rho) / np.pi, rtol=1e-8)
     np.testing.assert_allclose(found.entropy_change, np.log(k * Q).mean(axis=1) / 2, rtol=1e-8)
     heat = (1 / k - Q + 2 * R[1] * R) / (2 * (Q[1] - R[1] ** 2))
-    np.testing.assert_allclose(found.excess_heat, heat.mean(axis=1), rtol=1e-7)
+    np.testing.assert_allclose(found.excess_heat_closure, heat.mean(axis=1), rtol=1e-7)
 
 
 def test_a_ramp_from_a_chosen_start_against_scipy():
@@ -110,10 +111,8 @@ def test_a_ramp_from_a_chosen_start_against_scipy():
         :, -1
     ]
     Q, R = np.reshape(state, (2, 3))
-    found = tl.time_course(
-        "perceptron", k, 1.5, ramp, ramp, temperature=theta, Q0=2, R0=0.6, spectrum=spectrum
-    )
-    ours = [found[name].item() for name in ("Q", "R", "excess_heat", "weight_information")]
+    found = time_course("perceptron", k, 1.5, ramp, ramp, temperature=theta, Q0=2, R0=0.6, spectrum=spectrum)
+    ours = [found[name].item() for name in ("Q", "R", "excess_heat_closure", "weight_information")]
     assert ours == pytest.approx([Q.mean(), R.mean(), heat, -np.log1p(-R * R / Q).mean() / 2], abs=1e-7)
 
 
@@ -126,31 +125,31 @@ def test_a_ramp_from_a_chosen_start_against_scipy():
 )
 def test_the_bounds_that_hold_for_any_spectrum(algorithm, k, nu, others):
     spectrum = np.array([1, *others])
-    end, widest = tl.steady_state(algorithm, k, nu, spectrum=spectrum), spectrum.max() / spectrum.mean()
+    end, widest = steady_state(algorithm, k, nu, spectrum=spectrum), spectrum.max() / spectrum.mean()
     assert (
         end.information
         <= end.information_bound
         <= 4 / np.pi**2 * widest * end.weight_information * (1 + 1e-12)
     )
-    assert 0 < end.efficiency <= 2 / np.pi**2 * widest and end.nonadiabatic_entropy > 0
-    agree(tl.steady_state(algorithm, k, nu / 2, spectrum=4 * spectrum), end)
+    assert 0 < end.efficiency_closure <= 2 / np.pi**2 * widest and end.nonadiabatic_entropy_closure > 0
+    agree(steady_state(algorithm, k, nu / 2, spectrum=4 * spectrum), end)
 
 
 def test_the_papers_bound_fails_unclipped_and_flagged():
-    end = tl.steady_state("hebbian", [1, 1e-5], [0, 0.1], spectrum=SPIKED)
+    end = steady_state("hebbian", [1, 1e-5], [0, 0.1], spectrum=SPIKED)
     d = np.mean(SPIKED) ** 2 / np.mean(np.square(SPIKED))
     assert end.participation.item() == pytest.approx(d)
-    assert end.efficiency.values[0] == pytest.approx([2 / np.pi**2 / d, 1.45214377])
+    assert end.efficiency_closure.values[0] == pytest.approx([2 / np.pi**2 / d, 1.45214377])
     assert end.bound_ok.values.tolist() == [[False, False], [False, True]] and end.closure_ok.all()
 
 
 def test_adatrons_critical_rate_falls_with_the_mean_eigenvalue():
-    status = tl.steady_state("adatron", 1e-4, [1.45, 1.55], spectrum=[1, 3]).status
+    status = steady_state("adatron", 1e-4, [1.45, 1.55], spectrum=[1, 3]).status
     assert list(status.values) == ["steady", "runaway"]
 
 
 def test_computed_eigenvalues_may_be_negative_by_rounding():
-    agree(*(tl.steady_state("hebbian", 1, 1, spectrum=[least, 2]) for least in (-1e-16, 0)), 0, 0)
+    agree(*(steady_state("hebbian", 1, 1, spectrum=[least, 2]) for least in (-1e-16, 0)), 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -161,36 +160,35 @@ def test_computed_eigenvalues_may_be_negative_by_rounding():
         ({"spectrum": [0, 0]}, "no eigenvalue above 0"),
         ({"spectrum": [1, math.nan]}, "spectrum = nan"),
         ({"spectrum": np.eye(2)}, "no list of eigenvalues"),
-        ({"spectrum": TWO, "exact_heat": True}, "exact_heat is for isotropic inputs"),
         ({"spectrum": TWO, "stochastic_readout": True}, "stochastic_readout is for isotropic inputs"),
     ],
     ids=str,
 )
 def test_what_cannot_be_computed_is_refused(options, words):
-    for call in tl.steady_state, lambda *given, **more: tl.time_course(*given, t=1, **more):
+    for call in steady_state, lambda *given, **more: time_course(*given, t=1, **more):
         with pytest.raises(tl.InputError, match=words):
             call("hebbian", 1, 1, **options)
 
 
 @pytest.mark.parametrize(("k", "ramp"), [(1e10, 1e5), (1e12, 1e12), (1e8, 1e-2)])
 def test_a_slow_ramp_in_a_stiff_potential_keeps_its_digits(k, ramp):
-    plain, one_mode = (tl.steady_state("hebbian", k, 1, ramp, spectrum=one) for one in (None, [1]))
+    plain, one_mode = (steady_state("hebbian", k, 1, ramp, spectrum=one) for one in (None, [1]))
     assert one_mode.status == "steady"
-    assert one_mode.efficiency.item() == pytest.approx(plain.efficiency.item(), rel=1e-5)
+    assert one_mode.efficiency_closure.item() == pytest.approx(plain.efficiency_closure.item(), rel=1e-5)
 
 
 def test_a_cost_lost_in_rounding_is_flagged():
-    assert tl.steady_state("hebbian", 1e12, 1, 1e12, spectrum=[1], field_noise=1e6).status == "unconverged"
+    assert steady_state("hebbian", 1e12, 1, 1e12, spectrum=[1], field_noise=1e6).status == "unconverged"
 
 
 @pytest.mark.parametrize("name", ["spectrum", "label", "information_bound", "bound_ok", "participation"])
 def test_a_formulas_parameter_is_refused_only_beside_an_output_of_its_name(name):
     named = tl.Algorithm.from_formula(f"z < {name}", "margin", **{name: [0, 1]})
-    plain = tl.steady_state(named, 1, 1)
-    assert plain.error[0] == pytest.approx(tl.steady_state("perceptron", 1, 1).error.item())
+    plain = steady_state(named, 1, 1)
+    assert plain.error[0] == pytest.approx(steady_state("perceptron", 1, 1).error.item())
     assert name in plain[name].long_name
     if name in ("spectrum", "label"):
-        agree(tl.time_course(named, 1, 1, 0.1, spectrum=[1]), tl.time_course(named, 1, 1, 0.1))
+        agree(time_course(named, 1, 1, 0.1, spectrum=[1]), time_course(named, 1, 1, 0.1))
     else:
         with pytest.raises(tl.InputError, match=f"'{name}' has the name of an output"):
-            tl.time_course(named, 1, 1, 0.1, spectrum=TWO)
+            time_course(named, 1, 1, 0.1, spectrum=TWO)

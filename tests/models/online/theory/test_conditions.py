@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import thermolearn as tl
+from closure_only import steady_state, time_course, variable
 from folders import DATA
 from study_runner import build, study_of
 from thermolearn.core.errors import InputError
@@ -18,7 +19,13 @@ from thermolearn.models.online.power_laws import late_power_law
 
 ALL = list(NAMED)
 formula = tl.Algorithm.from_formula
-COSTS = ["entropy_change", "excess_heat", "nonadiabatic_entropy", "efficiency", "path_efficiency"]
+COSTS = [
+    "entropy_change",
+    "excess_heat_closure",
+    "nonadiabatic_entropy_closure",
+    "efficiency_closure",
+    "path_efficiency",
+]
 MODERATE = st.floats(-2, 2).map(np.exp)
 
 
@@ -29,11 +36,13 @@ def test_check_values(as_formula):
         algorithm = formula(NAMED[row["algorithm"]]) if as_formula else row["algorithm"]
         keys = {name: row[name] for name in ("k", "nu", "temperature", "Q0")}
         if row["t"] == np.inf:
-            result = tl.steady_state(algorithm, **keys)
+            result = steady_state(algorithm, **keys)
         else:
-            result = tl.time_course(algorithm, t=row["t"], **keys)
+            result = time_course(algorithm, t=row["t"], **keys)
         expected = [row[name] for name in outputs]
-        np.testing.assert_allclose(result[outputs].to_array(), expected, rtol=1e-7, err_msg=str(row))
+        np.testing.assert_allclose(
+            [result[variable(name)] for name in outputs], expected, rtol=1e-7, err_msg=str(row)
+        )
         reason = "no_potential" if not row["k"] else "steady" if row["temperature"] else "zero_temperature"
         assert result.status == reason
 
@@ -43,7 +52,7 @@ def test_the_temperature_only_sets_the_weights_scale(name, k, theta, Q0, rho0):
     def course(theta):
         nu = 1.5 if name == "adatron" else 1.5 * theta**0.5
         start = {"Q0": min(max(Q0, 0.2), 5) * theta, "R0": rho0 * (0.2 * theta) ** 0.5}
-        result = tl.time_course(name, k, nu, [0.4, 3], ramp=1, temperature=theta, **start)
+        result = time_course(name, k, nu, [0.4, 3], ramp=1, temperature=theta, **start)
         return [result.Q / theta, result.R / theta**0.5, result.error, *(result[one] for one in COSTS[:3])]
 
     np.testing.assert_allclose(course(theta), course(1), rtol=1e-7, atol=1e-9)
@@ -56,18 +65,23 @@ def test_hebbian_learning_from_any_start_in_closed_form(k, nu, theta, Q0, rho0):
     R = R_s + (R0 - R_s) * np.exp(-k * t)
     Q = R**2 + V_s + (Q0 - R0**2 - V_s) * np.exp(-2 * k * t)
     expected = np.array([Q, R, np.log(Q / Q0) / 2, (Q0 - Q + 2 * R_s * (R - R0)) / (2 * V_s)])
-    keys, names = {"temperature": theta, "Q0": Q0, "R0": R0}, ["Q", "R", "entropy_change", "excess_heat"]
-    course, end = tl.time_course("hebbian", k, nu, t, **keys), tl.steady_state("hebbian", k, nu, **keys)
+    keys, names = (
+        {"temperature": theta, "Q0": Q0, "R0": R0},
+        ["Q", "R", "entropy_change", "excess_heat_closure"],
+    )
+    course, end = time_course("hebbian", k, nu, t, **keys), steady_state("hebbian", k, nu, **keys)
     np.testing.assert_allclose(course[names].to_array(), expected, rtol=1e-7, atol=1e-8)
     np.testing.assert_allclose(end[names].to_array(), expected[:, -1], rtol=1e-7, atol=1e-8)
-    efficiency = end.information / (end.entropy_change + end.excess_heat)
-    np.testing.assert_allclose([end.efficiency, end.path_efficiency], efficiency, rtol=1e-5)
+    gain, cost = end.information - course.information[0], end.entropy_change + end.excess_heat_closure
+    efficiency = gain / cost if end.status == "steady" else np.nan
+    assert end.status == "steady" or min(gain, cost) < 1e-5
+    np.testing.assert_allclose([end.efficiency_closure, end.path_efficiency], efficiency, rtol=1e-5)
 
 
 @pytest.mark.parametrize("name", ALL)
 @pytest.mark.parametrize(("theta", "rtol"), [(0, 1e-5), (0.5, 2e-3)])
 def test_late_power_laws(name, theta, rtol):
-    course = tl.time_course(name, 0, 1.3, 1e8, temperature=theta, Q0=1)
+    course = time_course(name, 0, 1.3, 1e8, temperature=theta, Q0=1)
     law = late_power_law(Setup(resolve(name), 0, 1.3, temperature=theta), course.Q.item())
     assert course.error.item() == pytest.approx(law.error(1e8), rel=rtol)
     assert course.status == "no_potential"
@@ -76,28 +90,28 @@ def test_late_power_laws(name, theta, rtol):
 
 def test_the_laws_of_annealing_and_of_adatrons_critical_rate():
     cold = {"temperature": 0, "Q0": 1}
-    course = tl.time_course("perceptron", 0, 1, [1e7, 1e8], anneal=[0.2, 0.6, 1], anneal_time=8, **cold)
+    course = time_course("perceptron", 0, 1, [1e7, 1e8], anneal=[0.2, 0.6, 1], anneal_time=8, **cold)
     np.testing.assert_allclose(np.log10(course.error).diff("t").squeeze(), [-1 / 3, -0.6, -1], atol=0.01)
     setup = Setup(resolve("perceptron"), 0, 1, Schedule(0, 1, 8), temperature=0)
     assert course.error[-1, -1] == pytest.approx(late_power_law(setup, course.Q[-1, -1]).error(1e8), rel=1e-3)
-    error = tl.time_course("adatron", 0, [3, 4], 1e8, **cold).error
+    error = time_course("adatron", 0, [3, 4], 1e8, **cold).error
     np.testing.assert_allclose(error, [(5 * np.pi / 9e8) ** (1 / 3) / np.pi, 0.314291], rtol=2e-5)
 
 
 @pytest.mark.parametrize("algorithm", ["adatron", formula(NAMED["adatron"])])
 def test_without_noise_adatrons_weights_can_vanish_while_its_error_settles(algorithm):
     cold = {"temperature": 0, "Q0": 1}
-    end = tl.steady_state(algorithm, [0.1, 5], [1, 4], **cold)
+    end = steady_state(algorithm, [0.1, 5], [1, 4], **cold)
     assert end.status.values.tolist() == [["zero_temperature", "runaway"], ["zero_temperature"] * 2]
     np.testing.assert_array_equal(end.Q, [[0, np.inf], [0, 0]])
     np.testing.assert_allclose(end.error, [[0, 0.314291468]] * 2, atol=1e-8)
     assert end[COSTS].to_array().isnull().all()
-    error = tl.time_course(algorithm, [0, 5], 1, 1000, **cold).error
+    error = time_course(algorithm, [0, 5], 1, 1000, **cold).error
     assert error[0] == pytest.approx(float(error[1]), rel=1e-7)
 
 
 def test_each_condition_is_an_axis_and_its_cells_stand_alone():
-    grid = tl.steady_state("perceptron", [0, 1], [0, 1], temperature=[0, 2], Q0=[1, 3], R0=[0, 0.5])
+    grid = steady_state("perceptron", [0, 1], [0, 1], temperature=[0, 2], Q0=[1, 3], R0=[0, 0.5])
     assert grid.error.dims == ("k", "nu", "temperature", "Q0", "R0")
     assert (grid.status.sel(k=0) == "no_potential").all()
     assert grid.error.sel(k=0).isnull().all()
@@ -105,22 +119,22 @@ def test_each_condition_is_an_axis_and_its_cells_stand_alone():
         {"nu": 1, "temperature": 2, "Q0": 3, "R0": 0.5},
         {"nu": 0, "temperature": 0, "Q0": 1, "R0": 0.5},
     ):
-        xr.testing.assert_identical(grid.sel(k=1, **cell), tl.steady_state("perceptron", 1, **cell))
+        xr.testing.assert_identical(grid.sel(k=1, **cell), steady_state("perceptron", 1, **cell))
     assert grid.error.sel(k=1, **cell) == pytest.approx(1 / 3)
 
 
 def test_equilibrium_may_be_spelt_out():
-    implied, spelt = (tl.steady_state(ALL, 0.3, [0, 1], temperature=2, Q0=Q0) for Q0 in (None, 2 / 0.3))
+    implied, spelt = (steady_state(ALL, 0.3, [0, 1], temperature=2, Q0=Q0) for Q0 in (None, 2 / 0.3))
     xr.testing.assert_equal(implied, spelt.drop_vars("Q0"))
 
 
 def test_knowledge_that_cost_nothing_has_no_efficiency():
-    forgetting = tl.time_course("hebbian", 1, [0, 1], [0, 1], R0=0.5)
+    forgetting = time_course("hebbian", 1, [0, 1], [0, 1], R0=0.5)
     assert forgetting.status.values.tolist() == [["no_cost", "no_cost"], ["no_cost", "steady"]]
-    assert (forgetting.efficiency.isnull() == (forgetting.status == "no_cost")).all()
+    assert (forgetting.efficiency_closure.isnull() == (forgetting.status == "no_cost")).all()
 
 
-@pytest.mark.parametrize("call", [tl.time_course, tl.simulate, tl.simulate_gaussian])
+@pytest.mark.parametrize("call", [time_course, tl.simulate, tl.simulate_gaussian])
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -175,10 +189,10 @@ def test_a_study_stores_what_the_library_returns(tmp_path):
     axes = {"k": [0, 1], "nu": [1], "temperature": [0, 2], "Q0": 1.5}
     margin = {"name": "margin", "formula": "z < R0", "parameters": {"R0": [0, 0.5]}}
     keys = {"algorithms": margin, "t": [1, 2], "simulate": {"n": 50, "runs": 2, "inputs": "gaussian"}}
-    tables, _ = build(study_of(axes | keys | {"figures": []}), tmp_path)
+    tables, _ = build(study_of(axes | keys | {"exact_heat": False, "figures": []}), tmp_path)
     algorithms = [formula("z < R0", "margin", R0=[0, 0.5])]
-    xr.testing.assert_equal(tables["efficiency"], tl.steady_state(algorithms, **axes))
-    xr.testing.assert_equal(tables["course"], tl.time_course(algorithms, t=[1, 2], **axes))
+    xr.testing.assert_equal(tables["efficiency"], steady_state(algorithms, **axes))
+    xr.testing.assert_equal(tables["course"], time_course(algorithms, t=[1, 2], **axes))
     assert not tables["ensemble"].runs_stopped.any()
 
 
@@ -186,7 +200,7 @@ def test_a_study_stores_what_the_library_returns(tmp_path):
 def test_a_formulas_parameter_may_have_a_conditions_name(name):
     named, other = (formula(f"z < {one}", "margin", **{one: [0, 0.5]}) for one in (name, "kappa"))
     for call in (
-        lambda one, **keys: tl.steady_state(one, 1, 1, **keys),
+        lambda one, **keys: steady_state(one, 1, 1, **keys),
         lambda one, **keys: tl.simulate_gaussian(one, 1, 1, 1, n=50, **keys),
     ):
         xr.testing.assert_equal(call(named).rename({name: "kappa"}), call(other))

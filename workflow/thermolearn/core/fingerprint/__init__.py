@@ -14,7 +14,7 @@ from thermolearn.core.fingerprint.reach import Reach
 
 @cache
 def fingerprint(*references: str, wording: bool = True) -> str:
-    """The digest of all that these reach. Each is "module:function", or "module" for all of it.
+    """The digest of all code that these reach. Each is "module:name", or "module" for a whole module.
 
     Without `wording`, the texts of errors and the descriptions of parameters and variables stay out.
     """

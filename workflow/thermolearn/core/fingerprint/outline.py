@@ -1,25 +1,22 @@
-"""A module's definitions and the names that they bind, kept on disk so that a file is parsed once."""
+"""A module's definitions and the names that they bind, cached on disk so that a file is parsed once."""
 
 import ast
 import hashlib
 import importlib.util
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
-from thermolearn.core.cache import cache_folder
+from thermolearn.core.cache import cache_folder, read_cached, write_cached
 from thermolearn.core.fingerprint import syntax
-from thermolearn.core.fingerprint.syntax import FUNCTIONS, Definition, Writer, dotted, last_name
+from thermolearn.core.fingerprint.syntax import FUNCTIONS, Definition, TokenWriter, dotted, last_name
 
 
 @dataclass
 class Outline:
-    """`names` gives all that binds a name: the number of a definition, or the path of an import."""
+    """For each name, `names` lists what binds it: the number of a definition, or the path of an import."""
 
     definitions: list[Definition] = field(default_factory=list)
     names: dict[str, list[int | str]] = field(default_factory=dict)
@@ -56,14 +53,14 @@ def outline(module: str, wording: bool) -> Outline:
         raise ModuleNotFoundError(f"No module named {module!r}")
     source = file.read_bytes()
     package = module if file.name == "__init__.py" else module.rpartition(".")[0]
-    key = hashlib.sha256(f"{_own_version()} {package} {wording} ".encode() + source).hexdigest()[:32]
-    kept = _kept_folder() / f"{key}.json"
+    key = hashlib.sha256(f"{_parser_digest()} {package} {wording} ".encode() + source).hexdigest()[:32]
+    cached = _outline_folder() / f"{key}.json"
     try:
-        stored = json.loads(kept.read_bytes())
+        stored = read_cached(cached)
         found = Outline(**stored | {"definitions": [_restored(one) for one in stored["definitions"]]})
-    except (OSError, ValueError, TypeError, KeyError):
+    except (TypeError, KeyError):  # it is not cached, or the file is damaged
         found = _parsed(ast.parse(source, str(file)), package, wording)
-        _keep(found, kept)
+        write_cached(cached, found)
     for definition in found.definitions:
         for one in (definition, *definition.methods):
             one.module = module
@@ -71,26 +68,19 @@ def outline(module: str, wording: bool) -> Outline:
 
 
 @cache
-def _kept_folder() -> Path:
+def _outline_folder() -> Path:
     return cache_folder() / "outlines"
 
 
 @cache
-def _own_version() -> str:
+def _parser_digest() -> str:
+    """A digest of the code that makes outlines, so that an edit of it empties their cache."""
     return hashlib.sha256(Path(__file__).read_bytes() + Path(syntax.__file__).read_bytes()).hexdigest()
 
 
 def _restored(stored: dict[str, Any]) -> Definition:
     stored["methods"] = [_restored(method) for method in stored["methods"]]
     return Definition(**stored)
-
-
-def _keep(found: Outline, path: Path) -> None:
-    with suppress(OSError):  # a folder that cannot be written costs only the caching
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary = path.with_suffix(f".{uuid4().hex}")
-        temporary.write_text(json.dumps(found, default=vars))
-        temporary.replace(path)
 
 
 def _executed(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -112,7 +102,7 @@ def _parsed(tree: ast.Module, package: str, wording: bool) -> Outline:
     order = []
 
     def written(node: ast.stmt) -> Definition:
-        return Writer(package, origins, wording, Definition(getattr(node, "name", ""))).definition(node)
+        return TokenWriter(package, origins, wording, Definition(getattr(node, "name", ""))).definition(node)
 
     for node in statements:
         names = list(syntax.bound([node], package))
@@ -135,12 +125,14 @@ def _parsed(tree: ast.Module, package: str, wording: bool) -> Outline:
         else:
             definition = written(node)
             definition.any_method |= definition.any_own_method  # outside a class, `self` can be anything
-        _note_actions(node, definition)
+        _note_side_effects(node, definition)
         found.definitions.append(definition)
 
     # Where a name is bound twice, it matters which statements stand between.
     if "*" in found.names or any(len(set(binders)) > 1 for binders in found.names.values()):
-        found.definitions.append(Definition("", hashlib.sha256(ascii(order).encode()).hexdigest(), acts=True))
+        found.definitions.append(
+            Definition("", hashlib.sha256(ascii(order).encode()).hexdigest(), has_side_effects=True)
+        )
     return found
 
 
@@ -164,18 +156,20 @@ def _detach_methods(node: ast.ClassDef) -> list[ast.stmt]:
     return methods
 
 
-def _note_actions(node: ast.stmt, definition: Definition) -> None:
+def _note_side_effects(node: ast.stmt, definition: Definition) -> None:
     """Whether a statement may do more than bind its names, and the calls through which it might."""
     evaluated: list[ast.AST] = [node]
     if isinstance(node, FUNCTIONS):
-        definition.acts = not syntax.only_wrapped(node)
+        definition.has_side_effects = not syntax.only_wrapped(node)
         evaluated = [node.args]
     elif isinstance(node, ast.ClassDef):
-        definition.acts = bool(node.keywords) or not syntax.only_wrapped(node)
+        definition.has_side_effects = bool(node.keywords) or not syntax.only_wrapped(node)
         evaluated = [one for one in node.body if not isinstance(one, FUNCTIONS)]
     else:
         is_alias = type(node).__name__ == "TypeAlias"
-        definition.acts = definition.mutates or not (is_alias or isinstance(node, ast.Assign | ast.AnnAssign))
+        definition.has_side_effects = definition.mutates or not (
+            is_alias or isinstance(node, ast.Assign | ast.AnnAssign)
+        )
     calls = [one.func for part in evaluated for one in ast.walk(part) if isinstance(one, ast.Call)]
     definition.calls = [
         path for one in calls if (path := dotted(one)) and last_name(one) not in syntax.WRAPPERS

@@ -1,4 +1,4 @@
-"""Follow names from one definition to the next, across modules."""
+"""Find all definitions that a function can reach, by a breadth-first search over the names that each uses."""
 
 import builtins
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ _WORDING_METHODS = {"allowed", "meaning"}
 # This chooses where compiled code is kept, which changes no result.
 _CACHING = (f"{PACKAGE}.core.jit", "keep_on_disk")
 # These load the functions that a request names, and the request holds those functions' fingerprints.
-_LOADERS = (f"{PACKAGE}.study.", f"{PACKAGE}.pipeline.")
+_LOADERS = (f"{PACKAGE}.study.", f"{PACKAGE}.api.", f"{PACKAGE}.pipeline.")
 
 
 class Names:
@@ -26,7 +26,7 @@ class Names:
         self.packages, self.wording = packages, wording
         self.used_by = cache(self._used_by)
         self.loaded_with = cache(self._loaded_with)
-        self.actions = cache(self._actions)
+        self.side_effects = cache(self._side_effects)
         self._may_mutate = cache(self._search_for_mutation)
 
     def is_ours(self, module: str) -> bool:
@@ -60,7 +60,7 @@ class Names:
         name, _, rest = path.partition(".")
         names = outline(module, self.wording).names if self.is_ours(module) else {}
         meaning = self.meaning(module, path, seen) if name in names or "*" in names else ()
-        if self.is_ours(inner := f"{module}.{name}") or (not meaning and _is_folder(inner)):
+        if self.is_ours(inner := f"{module}.{name}") or (not meaning and _is_namespace_package(inner)):
             return meaning + self._attribute(inner, rest, seen)
         if not meaning and (name.startswith("__") or "__getattr__" in names):
             return self.everything([module], seen)
@@ -88,16 +88,16 @@ class Names:
         if definition.any_module and not module.startswith(_LOADERS):
             top = module.partition(".")[0]
             used += self.everything([top, *submodules(top)])
-        if definition.methods and self._is_open(definition):
+        if definition.methods and self._may_call_any_method(definition):
             used += [one for one in definition.methods if self.wording or one.name not in _WORDING_METHODS]
         return tuple(used)
 
-    def _is_open(self, definition: Definition, heirs: tuple[Definition, ...] = ()) -> bool:
+    def _may_call_any_method(self, definition: Definition, subclasses: tuple[Definition, ...] = ()) -> bool:
         """Whether any method of a class may run: it looks them up by name, or a library's base class may."""
         for base in definition.bases:
             ours = [one for one in self.meaning(definition.module, base) if isinstance(one, Definition)]
-            for one in (one for one in ours if one not in heirs):
-                if not one.name or self._is_open(one, (*heirs, one)):
+            for one in (one for one in ours if one not in subclasses):
+                if not one.name or self._may_call_any_method(one, (*subclasses, one)):
                     return True
             if not ours:
                 return True
@@ -120,12 +120,12 @@ class Names:
         load(path)
         return tuple(finished)
 
-    def _actions(self, module: str) -> list[Definition]:
+    def _side_effects(self, module: str) -> list[Definition]:
         """The statements that may change or register something when a module is imported."""
         return [
             definition
             for definition in outline(module, self.wording).definitions
-            if definition.acts or any(self._may_mutate(module, call) for call in definition.calls)
+            if definition.has_side_effects or any(self._may_mutate(module, call) for call in definition.calls)
         ]
 
     def _search_for_mutation(self, module: str, call: str) -> bool:
@@ -143,8 +143,8 @@ def _may_catch(kind: str, error: str) -> bool:
     return not (isinstance(caught, type) and isinstance(raised, type)) or issubclass(raised, caught)
 
 
-def _is_folder(module: str) -> bool:
-    """A package without an `__init__.py`."""
+def _is_namespace_package(module: str) -> bool:
+    """Whether it is a folder, which can be imported even without an `__init__.py`."""
     top, *parts = module.split(".")
     start = source_file(top)
     return start is not None and start.parent.joinpath(*parts).is_dir()
@@ -154,7 +154,7 @@ shared_names = cache(Names)
 
 
 class Reach:
-    """The definitions that some references reach, numbered as they are met, so that no place enters."""
+    """The definitions that some references reach. Numbering them as they are met ignores their places."""
 
     def __init__(self, references: Sequence[str], wording: bool) -> None:
         modules = [reference.partition(":")[0] for reference in references]
@@ -171,7 +171,7 @@ class Reach:
             self._follow()
             self._add("methods", self._named_methods())
             if not self._waiting:
-                self._add("on import", self._actions())
+                self._add("on import", self._side_effects())
 
     @classmethod
     def of(cls, references: Sequence[str], wording: bool) -> "Reach":
@@ -182,15 +182,15 @@ class Reach:
         return reach
 
     def _reads_own_errors(self) -> bool:
-        """Whether a worded error may be of a kind that is caught and read."""
+        """Whether reached code may catch an error that it raised, and read its message."""
         caught = {name for one in self.numbers for name in one.reads_errors}
         raised = {name for one in self.numbers for name in one.raises}
-        heirs = [one for one in self.numbers if one.bases]
-        while bases := {base for one in heirs if one.name in raised for base in one.bases} - raised:
+        subclasses = [one for one in self.numbers if one.bases]
+        while bases := {base for one in subclasses if one.name in raised for base in one.bases} - raised:
             raised |= bases
         if caught & raised:
             return True
-        ours = {one.name for one in heirs}
+        ours = {one.name for one in subclasses}
         raised -= ours
         if all(hasattr(builtins, error) for error in raised):
             caught -= ours  # no built-in error derives from a class of ours
@@ -201,7 +201,7 @@ class Reach:
         orders = [
             [self.numbers[one] for one in self._definitions(module) if one in self.numbers]
             for module in self._modules
-            if self.names.actions(module)
+            if self.names.side_effects(module)
         ]
         return "\n".join([*self._lines, *map(str, orders)])
 
@@ -246,10 +246,10 @@ class Reach:
             for one in (f"of {number}", method)
         ]
 
-    def _actions(self) -> list[Definition]:
+    def _side_effects(self) -> list[Definition]:
         for path in self._imports:
             self._modules |= dict.fromkeys(self.names.loaded_with(path))
-        found = [one for module in self._modules for one in self.names.actions(module)]
+        found = [one for module in self._modules for one in self.names.side_effects(module)]
         if self._attributes & {"__subclasses__", "__init_subclass__"}:
             found += [one for module in self._modules for one in self._definitions(module) if one.bases]
         return [one for one in found if one not in self.numbers]

@@ -1,4 +1,7 @@
-"""What counts in one statement, and which names it takes from outside itself."""
+"""Hash one statement's syntax tree, and list the names that it takes from outside itself.
+
+`TokenWriter` has a method for each kind of node that needs more than its fields written out.
+"""
 
 import ast
 import hashlib
@@ -19,11 +22,12 @@ WRAPPERS = {
 # Bases that neither call a class's methods nor act on its annotations.
 PLAIN_BASES = {"NamedTuple", "Protocol", "TypedDict", "object"}
 
-# The positions of the words in the records that describe a quantity, and their keywords. Units count.
-_WORDS_AT = {"Variable": (0,), "Argument": (1, 2)}
-_WORDS_AT |= dict.fromkeys(("Parameter", "Count", "Choice", "AlgorithmParameter"), (1,))
-_WORDS = {"long_name", "short_name", "symbol", "description"}
+# The arguments that only describe a parameter or variable in words. Its units are not among them.
+_DESCRIPTION_POSITIONS = {"Variable": (0,), "Argument": (1, 2)}
+_DESCRIPTION_POSITIONS |= dict.fromkeys(("Parameter", "Count", "Choice", "AlgorithmParameter"), (1,))
+_DESCRIPTION_KEYWORDS = {"long_name", "short_name", "symbol", "description"}
 _FIELD_MARKS = {"ClassVar", "InitVar", "KW_ONLY"}
+# Methods that change the object on which they are called.
 _MUTATORS = {
     "add", "append", "clear", "discard", "extend", "fill",
     "insert", "pop", "remove", "reverse", "seed", "sort",
@@ -50,7 +54,7 @@ class Definition:
     calls: list[str] = field(default_factory=list)
     raises: list[str] = field(default_factory=list)
     reads_errors: list[str] = field(default_factory=list)  # the kinds that it catches and looks into
-    acts: bool = False  # on import it may do more than bind its names
+    has_side_effects: bool = False  # on import it may do more than bind its names
     mutates: bool = False  # it changes an object that it did not make
     # It looks up code by a name that is only known when it runs:
     any_own_method: bool = False
@@ -123,6 +127,11 @@ def _is_docstring(node: Any) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
+def _carries_data(exception: str) -> bool:
+    """Whether its arguments may become results, as a StopIteration's value and a SolverError's status do."""
+    return exception == "SolverError" or not exception.endswith("Error")
+
+
 def _reads(node: ast.AST, name: str) -> bool:
     """Whether the name is used for anything but raising another error."""
     if isinstance(node, ast.Name):
@@ -131,7 +140,7 @@ def _reads(node: ast.AST, name: str) -> bool:
 
 
 @dataclass
-class Writer:
+class TokenWriter:
     """Writes one statement as tokens, like `ast.dump` less what does not count, and notes what it uses."""
 
     package: str
@@ -140,8 +149,8 @@ class Writer:
     found: Definition
     tokens: list[str] = field(default_factory=list)
     scopes: list[dict[str, list[str]]] = field(default_factory=list)
-    given: set[str] = field(default_factory=set)  # the names of arguments
-    constructing: bool = False
+    argument_names: set[str] = field(default_factory=set)
+    constructing: bool = False  # inside __init__, where setting an attribute of self is no mutation
 
     def definition(self, node: ast.AST) -> Definition:
         self.write(node)
@@ -159,7 +168,7 @@ class Writer:
             getattr(self, f"_{type(node).__name__}", self._fields)(node)
 
     def _fields(self, node: ast.AST, **instead: Any) -> None:
-        """Empty fields stay out, since newer Pythons add some."""
+        """Write a node field by field. Empty fields stay out, since newer Pythons add some."""
         self.tokens.append(type(node).__name__)
         for name in sorted(node._fields):
             value = instead[name] if name in instead else getattr(node, name, None)
@@ -175,11 +184,11 @@ class Writer:
         self.tokens.append("?")
         self.found.mentions.append(mention)
 
-    def _change(self, node: ast.AST) -> None:
+    def _note_mutation(self, node: ast.AST) -> None:
         while isinstance(node, ast.Attribute | ast.Subscript):
             node = node.value
         if isinstance(node, ast.Name) and not (self.constructing and node.id == "self"):
-            self.found.mutates |= node.id in self.given or self._local(node.id) != []
+            self.found.mutates |= node.id in self.argument_names or self._local(node.id) != []
 
     def _Constant(self, node: ast.Constant) -> None:
         self.tokens.append(ascii(node.value))
@@ -206,7 +215,7 @@ class Writer:
 
     def _Attribute(self, node: ast.Attribute) -> None:
         if not isinstance(node.ctx, ast.Load):
-            self._change(node)
+            self._note_mutation(node)
         if path := dotted(node):
             self.found.attributes += path.split(".")[1:]
             self._Name(node)
@@ -216,7 +225,7 @@ class Writer:
 
     def _Subscript(self, node: ast.Subscript) -> None:
         if not isinstance(node.ctx, ast.Load):
-            self._change(node)
+            self._note_mutation(node)
         self._fields(node)
 
     def _Global(self, node: ast.Global) -> None:
@@ -246,7 +255,7 @@ class Writer:
         if not isinstance(node, ast.Lambda) and not only_wrapped(node):
             self.write([argument.annotation for argument in arguments] + [node.returns])
         body: list[Any] = node.body if isinstance(node.body, list) else [node.body]
-        self.given |= {argument.arg for argument in arguments}
+        self.argument_names |= {argument.arg for argument in arguments}
         self.scopes.append({argument.arg: [] for argument in arguments} | bound(body, self.package))
         self.constructing = getattr(node, "name", "") in ("__init__", "__post_init__")
         self.write([*body, "end"])
@@ -285,9 +294,8 @@ class Writer:
         self.tokens.append(")")
 
     def _Raise(self, node: ast.Raise) -> None:
-        """An exception that is not named an error, such as StopIteration, carries data and not wording."""
         error = node.exc
-        if self.wording or not isinstance(error, ast.Call) or not last_name(error).endswith("Error"):
+        if self.wording or not isinstance(error, ast.Call) or _carries_data(last_name(error)):
             self._fields(node)
         else:
             self.found.raises.append(last_name(error))
@@ -306,27 +314,29 @@ class Writer:
     def _Call(self, node: ast.Call) -> None:
         name = last_name(node.func)
         if is_mutator(name):
-            self._change(node.func)
+            self._note_mutation(node.func)
         self._note_lookup(name, node.args)
         if self.wording or not self._is_description(node):
             self._fields(node)
         else:
-            arguments = [one for i, one in enumerate(node.args) if i not in _WORDS_AT[name]]
+            arguments = [one for i, one in enumerate(node.args) if i not in _DESCRIPTION_POSITIONS[name]]
             self._fields(
-                node, args=arguments, keywords=[one for one in node.keywords if one.arg not in _WORDS]
+                node,
+                args=arguments,
+                keywords=[one for one in node.keywords if one.arg not in _DESCRIPTION_KEYWORDS],
             )
 
     def _is_description(self, node: ast.Call) -> bool:
-        """Our own records only: xarray has a Variable too, and its arguments are data."""
+        """Whether the call makes one of our own records. xarray has a Variable too, which holds data."""
         name = dotted(node.func)
-        if name not in _WORDS_AT or any(isinstance(one, ast.Starred) for one in node.args):
+        if name not in _DESCRIPTION_POSITIONS or any(isinstance(one, ast.Starred) for one in node.args):
             return False
         local = self._local(name)
         origins = local if local is not None else self.origins.get(name) or [f"{self.package}.{name}"]
         return bool(origins) and all(o.startswith(f"{PACKAGE}.") and o.endswith(f".{name}") for o in origins)
 
     def _note_lookup(self, function: str, arguments: list[ast.expr]) -> None:
-        """Calls that find code by a name which is only known when they run."""
+        """Note a call that finds code by a name which is only known when it runs."""
         found = self.found
         if function in ("import_module", "__import__"):
             found.any_module = True

@@ -36,6 +36,7 @@ def force_follows_sign(table: xr.Dataset) -> Finding:
     need(table.n.max() >= 100, "N ≥ 100")
     large = table.isel(n=-1).dropna("bin", subset=["profile"])
     x, y = large.teacher_weight.values, large.profile.values
+    # The share of the variation that a least-squares fit of y = a·f explains, for f = sgn(T_n) and f = T_n.
     sign, size = ((f @ y) ** 2 / (f @ f) / (y @ y) for f in (np.sign(x), x))
     noise = float((large.profile_se**2).sum() / (y @ y))
     value = f"sgn(T_n) explains {sign:.1%}, and T_n {size:.1%}"

@@ -1,4 +1,4 @@
-"""For `help()` on the figures: their paper, and small studies that draw them all."""
+"""The paper that `help()` cites for this model's figures, and small studies that serve as their examples."""
 
 from typing import Any
 
@@ -25,5 +25,6 @@ STUDIES: list[dict[str, Any]] = [
         "runs": 4,
         "dt": [0.05, 0.1],
     },
+    {"kind": "batch", "algorithms": "perceptron", "k": 1, "nu": [1, 2, 3, 4], "alpha": [1, 2, 3, 4]},
     {"kind": "mean_force", "n": [4, 16, 64], "teachers": 20, "samples": 50},
 ]

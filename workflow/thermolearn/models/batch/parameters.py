@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter
+from thermolearn.learning.algorithm import Algorithm
+from thermolearn.learning.parameters import TEMPERATURE
+from thermolearn.learning.teacher import LABEL_NOISE
 
 ALPHA = Parameter(
     "alpha",
@@ -13,7 +16,18 @@ ALPHA = Parameter(
     short_name="samples per weight",
     symbol=r"$\alpha$",
 )
+CONDITIONS = (*LABEL_NOISE, TEMPERATURE)
 MAX_MEGABYTES = 4000
+
+
+def check_potential(algorithms: Iterable[Algorithm]) -> None:
+    """Refuse an algorithm whose force is no gradient."""
+    for algorithm in algorithms:
+        if algorithm.reads_Q:
+            raise InputError(
+                f"algorithm = {algorithm.name!r} reads Q, so its force has no potential and its weights no "
+                "equilibrium. Use a formula in z alone, or simulate it."
+            )
 
 
 def sample_count(n: int, alpha: float) -> int:
@@ -27,6 +41,7 @@ def megabytes(n: int, alpha: float) -> float:
 
 
 def seconds(n: int, alpha: float, steps: float) -> float:
+    """A run's time, for the planner. The coefficients are nanoseconds for each byte, sample and weight."""
     return 5e-4 + steps * 1e-9 * (sample_count(n, alpha) * (n / 8 + 25) + 80 * n)
 
 

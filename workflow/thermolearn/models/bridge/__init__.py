@@ -1,1 +1,1 @@
-"""What a student learns, under the ceilings of both papers."""
+"""What learning must cost in data, time and dissipation, from both papers together."""

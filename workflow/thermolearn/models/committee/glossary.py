@@ -1,4 +1,4 @@
-"""The symbols and the statuses of the committee machine, for the report."""
+"""The symbols of the committee machine, for the report."""
 
 from thermolearn.study.glossary import Glossary
 
@@ -7,16 +7,12 @@ GLOSSARY = Glossary(
     symbols={
         "K, M": "the numbers of hidden units of the student and of the teacher",
         "Q, R": "the matrices of overlaps among the student's units, and of those with the teacher's",
+        "v, u": "the weights of the student's and of the teacher's second layer",
         "R_0": "the seed: each unit's overlap with its own teacher at the start",
         "d": "the specialisation: a unit's overlap with its own teacher, less that with another",
         "ε": "half the mean square difference of the student's and the teacher's outputs",
         "I_G": "the information between the student's and the teacher's weights at one input site",
         "Σ_W": "the path cost: the least entropy change plus heat with which the weights can take their path",
         "Σ": "the cost in the Gaussian closure: entropy change plus excess heat",
-    },
-    flags={
-        "saddle": "The path ends on an unstable state, such as a plateau. A finite network would leave it.",
-        "marginal": "The end's slowest rate of relaxation is too near 0 to tell whether it is stable.",
-        "learnt": "The error has fallen below 10⁻⁹ on its way to 0. The values are those of the limit.",
     },
 )

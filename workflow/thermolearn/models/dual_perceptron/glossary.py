@@ -4,6 +4,7 @@ from thermolearn.study.glossary import Glossary
 
 GLOSSARY = Glossary(
     source="J.-P. Nadal and N. Parga, Duality between learning machines, Neural Computation 6 (1994)",
+    is_paper=True,
     symbols={
         "N, p": "the numbers of couplings and of patterns",
         "α, α_c": "the load p/N, and the load up to which random labels can be stored",

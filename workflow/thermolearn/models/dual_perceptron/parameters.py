@@ -1,13 +1,19 @@
 """The parameters of the duality studies and their size limits. The config imports this, so it stays light."""
 
+from dataclasses import replace
+
 from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Choice, Count, Parameter
+from thermolearn.learning import teacher
 
 ALPHA = Parameter(
     "alpha", "patterns per coupling, p/N", high=1e9, short_name="patterns per coupling", symbol=r"$\alpha$"
 )
 N = Count("n", "number of couplings", low=1, high=1e12, symbol="$N$")
 P = Count("p", "number of patterns", low=1, high=1e15, symbol="$p$")
+# Here p counts patterns and Δ domains, so the noises get other symbols than a teacher's.
+FLIP, FIELD_NOISE = replace(teacher.FLIP, symbol="$f$"), replace(teacher.FIELD_NOISE, symbol="$s$")
+NOISES = (FLIP, FIELD_NOISE)
 THRESHOLD = Choice("threshold", "threshold convention", choices=("zero", "fixed", "learnable"))
 OWN_THRESHOLD = Choice("threshold", THRESHOLD.long_name, choices=("zero", "learnable"))
 SEED = Count("seed", "seed of the random numbers", high=2.0**64)
@@ -47,10 +53,18 @@ MACHINE = Choice(
 MACHINE_P = Count("p", P.long_name, low=1, high=60, symbol=P.symbol)
 STEPS = Count("steps", "steps of the search for the best patterns", high=1e6)
 
+# The most couplings and patterns that are analysed whole. A factorisation then takes 8e10 operations.
 MAX_N = 2_000
 MAX_P = 20_000
 MAX_WHOLE = 16_000_000  # numbers in a study's patterns; an analysis of more would not fit into 2 GB
-MAX_AUDIT_P = 400
+MAX_AUDIT_P = 400  # patterns of an audit, and so also their rank
+# The time of Monte Carlo grows as the cube of the rank. It takes seconds at the first, where it stops being
+# the default, and a minute or two at the second.
+MAX_DEFAULT_SAMPLED_RANK, MAX_SAMPLED_RANK = 200, 400
+# On random patterns propagation errs by up to 0.1 bit, which a mean of more draws than this would resolve.
+MAX_PROPAGATED_DRAWS = 100
+ANNEALED_UP_TO = 5  # noisy codes of so few couplings need Monte Carlo, since propagation is biased for them
+# All 2^(NK) coupling vectors, or all 2^p labellings, are held at once. 2²⁴ of them take about 1 GB.
 MAX_SOURCE_BITS = 24
 MAX_LABELS = 24
 

@@ -1,4 +1,7 @@
-"""The keys of `simulate` that say what its inputs are: their size, and a distribution or a file's rows."""
+"""The config keys of `simulate` that describe its inputs: their size, and a distribution or a file's rows.
+
+A file is read and checked with the config, before any work starts.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +12,9 @@ from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_
 
 from thermolearn.core.errors import InputError
 from thermolearn.learning.parameters import N
-from thermolearn.models.online.cost import INPUTS, check_length
-from thermolearn.models.online.structured.rows import Rows, check_columns, check_options, check_width
-from thermolearn.models.online.structured.spectrum import SPECTRUM, Modes, Spectrum, check_spectrum
+from thermolearn.models.online.inputs.rows import Rows, check_columns, check_options, check_width
+from thermolearn.models.online.inputs.spectrum import SPECTRUM, Modes, Spectrum, check_spectrum
+from thermolearn.models.online.simulation.estimates import INPUTS, check_length
 from thermolearn.study import data_file
 from thermolearn.study.fields import Checked, as_tuple, axis, one
 from thermolearn.study.study import Section
@@ -22,13 +25,17 @@ EIGENVALUES = Checked(
     {"type": ["array", "number", "string"], "items": {"type": ["number", "string"]}, "minItems": 1},
     SPECTRUM.meaning,
 )
-_GUIDE = (
+_ROWS_CAVEAT = (
     "The theory is only a guide here: it takes the rows as Gaussian with the same spectrum, and needs many "
     "directions to matter. Its error can be off by a few hundredths, most of all for a single teacher."
 )
-_DIRECTIONS = 30  # with fewer, a run depends noticeably on its teacher
-_LAYOUT = ("array", "label", "columns", "header", "decimal")
-_ROWS_A_WEIGHT = 20  # with fewer, the student learns the rows themselves
+_RANDOM_TEACHER = (
+    "A random teacher labels these rows, and the error is measured on them. For their own labels and a test "
+    "set, use kind: training."
+)
+_MIN_DIRECTIONS = 30  # with fewer, a run depends noticeably on its teacher
+_FILE_KEYS = ("array", "label", "columns", "header", "decimal")
+_MIN_ROWS_PER_WEIGHT = 20  # with fewer, the student learns the rows themselves
 
 
 class InputKeys(Section):
@@ -40,13 +47,14 @@ class InputKeys(Section):
     )
     centre: bool = Field(False, description="Subtract from each of the file's columns its mean.")
     scale: bool = Field(False, description="Multiply all its entries by one factor, to a mean square of 1.")
-    array: str | None = Field(None, description="The inputs' array, in a .npz file that holds several.")
+    array: str | None = Field(None, description="The inputs' array or sheet, in a file that holds several.")
     label: str | None = Field(
-        None, description="A column to leave out, by name or position from 1. The teacher makes the labels."
+        None,
+        description="A column to leave out, by name or position from 1. To learn it, use `kind: training`.",
     )
     columns: tuple[str, ...] | None = Field(
         None,
-        description="The inputs' columns, by name or position; if left out, all but the label and words.",
+        description="The inputs' columns, by name, position or range; else all but the label and words.",
     )
     header: bool | None = Field(None, description="Whether a row names the columns; detected if left out.")
     decimal: Annotated[str, one(data_file.DECIMAL)] | None = Field(
@@ -65,14 +73,14 @@ class InputKeys(Section):
     def _word_or_file(cls, given: str, info: ValidationInfo) -> str:
         try:
             return INPUTS.check(given)
-        except InputError:  # a bare word that names no file is a slip
+        except InputError:  # a bare word that names no file is a misspelt distribution
             if given.isalpha() and not any((folder / given).is_file() for folder in _folders(info)):
                 raise
         return given
 
     @model_validator(mode="after")
     def _read(self, info: ValidationInfo) -> Self:
-        hints = {key: getattr(self, key) for key in _LAYOUT if key in self.model_fields_set}
+        hints = {key: getattr(self, key) for key in _FILE_KEYS if key in self.model_fields_set}
         if self.inputs in INPUTS.choices:
             if hints:
                 raise InputError(f"{min(hints)} describes a file. Remove it, or name one in inputs.")
@@ -107,7 +115,7 @@ class InputKeys(Section):
             return self._reading.patterns
         return "gaussian" if spectrum and "inputs" not in self.model_fields_set else self.inputs
 
-    def check(self, spectrum: Spectrum, t: Sequence[float]) -> None:
+    def check(self, spectrum: Spectrum, t: Sequence[float], batch_size: int) -> None:
         """Refuse runs that do not fit the study's spectrum or the file, or that could never finish."""
         source = self.source(spectrum)
         check_options(None if self._reading else source, bool(spectrum), self.centre, self.scale)
@@ -116,23 +124,27 @@ class InputKeys(Section):
                 Modes.of(spectrum).sizes(n)
             elif self._reading and "n" in self.model_fields_set:
                 check_columns(self.sizes, n)
-        check_length(max(as_tuple(self.sizes)), t, source, spectrum)
+        check_length(max(as_tuple(self.sizes)), t, source, spectrum, batch_size)
 
     def remarks(self, spectrum: Spectrum) -> list[str]:
         """How the file was read, and where the theory beside the runs is only a guide."""
         if self._reading:
             rows, columns = self._reading.patterns.shape
-            by_heart = (
+            memorised = (
                 f"With {rows / columns:.2g} rows a weight the student can learn them by heart, and beat it."
             )
-            return [self._reading.remark, _GUIDE + f" {by_heart}" * (rows < _ROWS_A_WEIGHT * columns)]
+            return [
+                f"{self._reading.remark} {_RANDOM_TEACHER}",
+                _ROWS_CAVEAT + f" {memorised}" * (rows < _MIN_ROWS_PER_WEIGHT * columns),
+            ]
         if (
             spectrum
-            and (directions := min(as_tuple(self.n)) * Modes.of(spectrum).participation) < _DIRECTIONS
+            and (directions := min(as_tuple(self.n)) * Modes.of(spectrum).participation) < _MIN_DIRECTIONS
         ):
             return [f"The theory is only a guide here: it needs N·d ≫ 1, and the runs have {directions:.2g}."]
         return []
 
 
 def _folders(info: ValidationInfo) -> list[Path]:
+    """The folders in which a relative file name is looked for."""
     return (info.context or {}).get("folders") or [Path.cwd()]

@@ -6,23 +6,24 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from thermolearn.core.errors import InputError
-from thermolearn.core.parameter import Automatic, Parameter
+from thermolearn.core.parameter import Automatic, Choice, Parameter
 from thermolearn.core.signature import Argument
 from thermolearn.learning import parameters as shared
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm
-from thermolearn.learning.parameters import NU, RUN, N
+from thermolearn.learning.parameters import BATCH_SIZE, NU, RUN, N
 from thermolearn.learning.schedule import QUENCH, SCHEDULE, Rows, Schedule
 from thermolearn.learning.teacher import PERFECT, TEACHER, Teacher
 
 K = replace(shared.K, or_zero=True)
-TEMPERATURE = Parameter(
-    "temperature",
-    "temperature of the bath",
-    low=1e-12,
+_LEAST_VARIANCE = 1e-12  # of Q0: a smaller V = Q0 − R0² would have under four good digits
+
+# Every table of a study on a file's rows has this coordinate, so that none is taken for the rows' own labels.
+LABELLED_BY = Choice("labelled_by", "source of the rows' labels, a new one in each run", symbol="labels")
+RANDOM_TEACHER = "random teacher"
+
+TEMPERATURE = replace(
+    shared.TEMPERATURE,
     or_zero=True,
-    default=1.0,
-    short_name="temperature",
-    symbol=r"$\theta$",
     description="The temperature of the weights' bath. At 0 there is no thermal noise.",
 )
 Q0 = Automatic(
@@ -51,7 +52,7 @@ SPECTRUM = Argument(
     "The eigenvalues of the covariance of Gaussian inputs, each of equal weight. It is never a dimension.",
 )
 
-PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, *CONDITIONS)
+PARAMETERS = (ALGORITHM, K, NU, *SCHEDULE, *TEACHER, *CONDITIONS, BATCH_SIZE)
 RUN_PARAMETERS = (*PARAMETERS, N, RUN)
 
 
@@ -67,13 +68,21 @@ class Setup:
     temperature: float = 1.0
     Q0: float | None = None
     R0: float = 0.0
+    batch_size: int = 1
 
     @classmethod
     def of(cls, values: Mapping[str, Any], table: Rows = (), **more: Any) -> Self:
         """From a cell's values by name. `more` holds the fields that a subclass adds."""
         schedule, teacher = Schedule.of(values, table), Teacher.of(values)
-        conditions = {one.name: values[one.name] for one in CONDITIONS if values[one.name] != one.default}
-        return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **conditions, **more)
+        optional = {one.name: values.get(one.name, one.default) for one in (*CONDITIONS, BATCH_SIZE)}
+        if optional[Q0.name] == Q0.default:
+            optional[Q0.name] = None
+        return cls(values["algorithm"], values["k"], values["nu"], schedule, teacher, **optional, **more)
+
+    def off_default(self) -> set[str]:
+        """The names of the `PARAMETERS` that are not at a default."""
+        values = vars(self) | vars(self.schedule) | self.teacher._asdict()
+        return {one.name for one in PARAMETERS if values[one.name] not in (None, one.default)}
 
 
 def check_start(values: Mapping[str, Sequence[Any]]) -> None:
@@ -86,18 +95,8 @@ def check_start(values: Mapping[str, Sequence[Any]]) -> None:
     else:
         name = K.name if min(k) == 0 else TEMPERATURE.name
         raise InputError(f"{name} = 0 has no equilibrium to start from. Give Q0, such as Q0 = 1.")
-    if overlap**2 >= smallest * (1 - 1e-12):
+    if overlap**2 >= smallest * (1 - _LEAST_VARIANCE):
         raise InputError(
             f"R0 = {overlap:g} is more than weights with {origin} = {smallest:g} can have. "
             f"Keep |R0| below {math.sqrt(smallest):g}, or give a larger Q0."
         )
-
-
-EXACT_OUTPUTS = ("excess_heat_exact", "efficiency_exact", "exact_status")
-
-
-def check_room_for_exact_outputs(algorithms: Any) -> None:
-    """A formula's parameter may have the name of one, unless it is a dimension of the same result."""
-    for name in ALGORITHM.axis(algorithms).coords:
-        if name in EXACT_OUTPUTS:
-            raise InputError(f"parameter {name!r} has the name of an output of exact_heat. Rename it.")

@@ -1,11 +1,15 @@
 """How the error of the named algorithms falls at late times without a potential, in closed form."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from thermolearn.learning.teacher import PERFECT
+from thermolearn.learning.schedule import Schedule
 from thermolearn.models.online.parameters import Setup
+
+# The parameters that the laws allow for. With any other off its default, no law is known.
+_IMPLEMENTED = ("algorithm", "nu", "ramp", "anneal", "anneal_time", "temperature", "Q0", "R0", "batch_size")
 
 
 class PowerLaw(NamedTuple):
@@ -18,9 +22,19 @@ class PowerLaw(NamedTuple):
 
 def late_power_law(setup: Setup, last_Q: float) -> PowerLaw | None:
     """For k = 0 and a perfect teacher; None where no law is known. Only annealing needs the final Q."""
-    name, nu, theta, schedule = setup.algorithm.builtin, setup.nu, setup.temperature, setup.schedule
-    if setup.k or not nu or setup.teacher != PERFECT or schedule.table:
+    others = setup.off_default() - {"k", *_IMPLEMENTED}
+    if others or setup.k or not setup.nu or setup.schedule.table:
         return None
+    # B samples a step act as one, with the rate and the temperature divided by B and time multiplied by it.
+    B = setup.batch_size
+    schedule = replace(setup.schedule, anneal_time=setup.schedule.anneal_time * B)
+    law = _for_single_samples(setup.algorithm.builtin, setup.nu / B, setup.temperature / B, schedule, last_Q)
+    return law and PowerLaw(law.error(B), law.exponent)
+
+
+def _for_single_samples(
+    name: str | None, nu: float, theta: float, schedule: Schedule, last_Q: float
+) -> PowerLaw | None:
     if schedule.anneal:
         gain = nu * schedule.anneal_time / math.sqrt(2 * math.pi * last_Q)
         is_known = name == "perceptron" and schedule.anneal == 1 and not theta and gain > 1

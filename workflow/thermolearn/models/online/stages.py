@@ -4,8 +4,8 @@ from typing import Any
 
 from thermolearn.learning.algorithm import ALGORITHM, NAMED
 from thermolearn.learning.parameters import NU, K
-from thermolearn.models.online import cost
 from thermolearn.models.online.parameters import PARAMETERS, RUN_PARAMETERS
+from thermolearn.models.online.simulation import estimates
 from thermolearn.study.records import Stage
 
 
@@ -20,10 +20,20 @@ def _integration_seconds(algorithm: str, ramp: float, anneal: float, table: Any)
     return 6e-5 * _slowness(algorithm) * (1 + 15 * bool(ramp or anneal) + 8 * len(table or ()))
 
 
-def _exact_seconds(algorithm: str, ramp: float, anneal: float, table: Any, t: Any) -> float:
-    """A least action for each time, and some hundred for each stretch in which the rate changes."""
-    one = {"hebbian": 0.003, "adatron": 0.002, "perceptron": 0.04}.get(algorithm, 0.1)
-    return one * (1 + len(t or ()) + 60 * (bool(ramp or anneal) + len(table or ())))
+def _exact_seconds(
+    algorithm: str, ramp: float, anneal: float, table: Any, t: Any, drift: float, spectrum: Any, inputs: Any
+) -> float:
+    """A least action for each time up to some thirty, and some tens for each change of the rate."""
+    of_formula = 0.3 if "Q" in algorithm else 0.02
+    one = {"hebbian": 0.002 if drift else 4e-4, "adatron": 0.002, "perceptron": 0.005}.get(
+        algorithm, of_formula
+    )
+    count = 1 + 2 * min(len(t or ()), 30) + 80 * (bool(ramp or anneal) + len(table or ()))
+    if not (spectrum or inputs):
+        return one * count * (2 if drift else 1)
+    modes = inputs.shape[1] if inputs else len(set(spectrum))
+    mean_path = 3 * _structured_seconds(algorithm, ramp, anneal, table, t, spectrum, inputs)
+    return mean_path + one * count * (1 if algorithm == "hebbian" else 2 * min(modes, 8) ** 2)
 
 
 STEADY_STATE = Stage(
@@ -45,9 +55,14 @@ TIME_COURSE = Stage(
     PARAMETERS,
     lambda algorithm, ramp, anneal, table: 2.5 * _integration_seconds(algorithm, ramp, anneal, table),
 )
-# It has no upstream, because it would then inherit shards that are cut for cells a hundred times cheaper.
+# It has no upstream, because it would then inherit shards that are cut for cells that are far cheaper.
 EXACT_HEAT = Stage(
-    "exact_heat", "thermolearn.models.online.exact.heat:exact_heat", PARAMETERS, _exact_seconds
+    "exact_heat",
+    "thermolearn.models.online.exact.heat:exact_heat",
+    PARAMETERS,
+    _exact_seconds,
+    estimates.megabytes_of_rows,
+    skipped_by="exact_heat: false",
 )
 
 
@@ -65,21 +80,21 @@ STRUCTURED_END = Stage(
     "thermolearn.models.online.structured.theory:ends",
     PARAMETERS,
     _structured_seconds,
-    cost.megabytes_of_rows,
+    estimates.megabytes_of_rows,
 )
 STRUCTURED_COURSE = Stage(
     "structured_course",
     "thermolearn.models.online.structured.theory:courses",
     PARAMETERS,
     _structured_seconds,
-    cost.megabytes_of_rows,
+    estimates.megabytes_of_rows,
 )
 SIMULATION = Stage(
     "simulation",
     "thermolearn.models.online.simulation.calls:simulate_runs",
     RUN_PARAMETERS,
-    cost.seconds,
-    cost.megabytes,
+    estimates.seconds,
+    estimates.megabytes,
 )
 FLOW = Stage("flow", "thermolearn.models.online.theory.flow:flow", (ALGORITHM, K, NU), lambda: 0.02)
 BIFURCATION = Stage(

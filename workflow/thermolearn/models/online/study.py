@@ -12,18 +12,12 @@ from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter, rounded
 from thermolearn.learning import parameters as common
 from thermolearn.learning.algorithm import ALGORITHM
-from thermolearn.learning.parameters import NU, RUNS, T
-from thermolearn.learning.teacher import TEACHER
+from thermolearn.learning.parameters import BATCH_SIZE, NU, RUNS, T
+from thermolearn.learning.teacher import DRIFT, TEACHER
 from thermolearn.models.online.figures.choice import online_figures
 from thermolearn.models.online.input_keys import EIGENVALUES, InputKeys
-from thermolearn.models.online.parameters import (
-    CONDITIONS,
-    PARAMETERS,
-    TEMPERATURE,
-    K,
-    check_room_for_exact_outputs,
-    check_start,
-)
+from thermolearn.models.online.inputs.spectrum import Spectrum, refuse_with_spectrum
+from thermolearn.models.online.parameters import CONDITIONS, PARAMETERS, TEMPERATURE, K, check_start
 from thermolearn.models.online.stages import (
     BIFURCATION,
     EXACT_HEAT,
@@ -33,11 +27,6 @@ from thermolearn.models.online.stages import (
     STRUCTURED_COURSE,
     STRUCTURED_END,
     TIME_COURSE,
-)
-from thermolearn.models.online.structured.spectrum import (
-    Spectrum,
-    check_room_for_outputs,
-    refuse_with_spectrum,
 )
 from thermolearn.study.fields import (
     ALL_NAMED,
@@ -52,6 +41,7 @@ from thermolearn.study.scheduled import Scheduled
 from thermolearn.study.study import Study
 
 _BRANCH_POINTS = 241
+_DESCRIBE = "thermolearn.models.online.theory.outputs:with_attrs"
 _DRAWINGS = "thermolearn.models.online.figures.neuron"
 
 
@@ -64,7 +54,7 @@ class Simulate(InputKeys):
     t: Annotated[Any, dimension(T)] = Field(None, description="Record at these in place of the study's t.")
 
 
-@optional_axes(*TEACHER, *CONDITIONS)
+@optional_axes(*TEACHER, *CONDITIONS, BATCH_SIZE)
 class Online(Scheduled):
     """Online learning in large networks (Goldt & Seifert, Sec. VII)."""
 
@@ -78,7 +68,7 @@ class Online(Scheduled):
     spectrum: Annotated[Spectrum, EIGENVALUES] = ()
     stochastic_readout: bool = Field(False, description="Add the error and efficiency of the read-out (3).")
     exact_heat: bool = Field(
-        False, description="Add the excess heat and efficiency without the Gaussian closure."
+        True, description="False skips the true heat and efficiency. The path cost and the closure remain."
     )
     simulate: Simulate | None = Field(None, description="Simulate the Langevin equation too. Needs `t`.")
 
@@ -91,6 +81,12 @@ class Online(Scheduled):
     def has_heat(self) -> bool:
         """Whether any cell has an equilibrium, without which heat and efficiency are undefined."""
         return any(self.k) and any(self.values(TEMPERATURE))
+
+    def compares_measures_in(self, figure: str) -> bool:
+        """A figure of the true heat beside the closure is drawn if it is named, or `exact_heat` is set."""
+        is_asked_for = figure in (self.figures or ()) or "exact_heat" in self.model_fields_set
+        has_modes = len(set(self.spectrum)) > 1 or self.input_files
+        return self.exact_heat and is_asked_for and not (has_modes and all(self.values(DRIFT)))
 
     @model_validator(mode="after")
     def _has_a_start(self) -> Self:
@@ -111,14 +107,13 @@ class Online(Scheduled):
                 raise InputError(
                     "simulate needs t, the times to record. Add, say, t: {from: 0, to: 10, points: 11}."
                 )
-            self.simulate.check(self.spectrum, t)
+            self.simulate.check(self.spectrum, t, max(self.values(BATCH_SIZE)))
         return self
 
     @model_validator(mode="after")
     def _is_built(self) -> Self:
         if self.structure:
-            refuse_with_spectrum(stochastic_readout=self.stochastic_readout, exact_heat=self.exact_heat)
-            check_room_for_outputs(self.algorithms)
+            refuse_with_spectrum(stochastic_readout=self.stochastic_readout)
         return self
 
     @property
@@ -133,19 +128,33 @@ class Online(Scheduled):
         return self.simulate.remarks(self.spectrum) if self.simulate else ()
 
     @property
+    def in_effect(self) -> dict[str, Any]:
+        if not (simulate := self.simulate):
+            return {}
+        inputs = simulate.inputs if simulate.files else simulate.source(self.spectrum)
+        return {"simulate": {"n": simulate.sizes, "inputs": inputs}}
+
+    @property
     def input_files(self) -> Sequence[Path]:
         return self.simulate.files if self.simulate else ()
 
-    @model_validator(mode="after")
-    def _has_room(self) -> Self:
-        if self.exact_heat:
-            check_room_for_exact_outputs(self.algorithms)
-        return self
+    @property
+    def outputs(self) -> list[str]:
+        applies = {
+            "thermolearn.models.online.theory.outputs:OF_EVERY_RESULT": True,
+            "thermolearn.models.online.theory.outputs:OF_READOUT": self.stochastic_readout,
+            "thermolearn.models.online.theory.outputs:OF_EXACT_HEAT": self.exact_heat,
+            "thermolearn.models.online.structured.theory:OUTPUTS": self.structure,
+            "thermolearn.models.online.simulation.calls:OUTPUTS": self.simulate,
+            "thermolearn.models.online.simulation.calls:OF_ROWS": self.input_files,
+            "thermolearn.models.online.simulation.ensemble:OUTPUTS": self.simulate,
+        }
+        return [declaration for declaration, wanted in applies.items() if wanted]
 
     def _with_exact_heat(self, table: Table) -> list[Table]:
         if not self.exact_heat:
             return [table]
-        exact = Table(f"exact_{table.name}", EXACT_HEAT, table.axes, table.settings)
+        exact = Table(f"exact_{table.name}", EXACT_HEAT, table.axes, table.settings, (_DESCRIBE,))
         return [exact, replace(table, joins=(exact.name,))]
 
     @cached_property
@@ -154,9 +163,9 @@ class Online(Scheduled):
         axes = self.axes(*numeric) | {"algorithm": self.algorithms}
         shared = ({"table": self.table} if self.table else {}) | self.structure
         end, course = (STRUCTURED_END, STRUCTURED_COURSE) if self.structure else (EXCESS_HEAT, TIME_COURSE)
-        finish: tuple[str, ...] = ("thermolearn.models.online.theory.outputs:described",)
+        finish: tuple[str, ...] = (_DESCRIBE,)
         finish += (
-            "thermolearn.models.online.theory.outputs:with_stochastic_readout",
+            "thermolearn.models.online.theory.readout:with_stochastic_readout",
         ) * self.stochastic_readout
         tables: list[Table | Derived] = []
         if self.settles:
@@ -168,7 +177,7 @@ class Online(Scheduled):
             timed, theory = shared | {"t": simulate.t or self.t}, "course"
             if simulate.k or simulate.nu or simulate.t:
                 theory = "simulation_theory"
-                tables.append(Table(theory, course, axes, timed, finish))
+                tables += self._with_exact_heat(Table(theory, course, axes, timed, finish))
             runs = {"n": simulate.sizes, "run": tuple(range(simulate.runs))}
             tables += [
                 Table(
@@ -178,7 +187,9 @@ class Online(Scheduled):
                     timed | {"seed": self.seed, "inputs": simulate.source(self.spectrum)},
                 ),
                 Derived(
-                    "ensemble", "thermolearn.models.online.theory.ensemble:summarise", ("simulation", theory)
+                    "ensemble",
+                    "thermolearn.models.online.simulation.ensemble:summarise",
+                    ("simulation", theory),
                 ),
             ]
         return tables

@@ -1,14 +1,17 @@
-"""What the optimisers take, checked alike for the library and the config. Quick to import."""
+"""The optimisers' parameters, with the checks that the calls and the config share. It is quick to import."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.core.parameter import Count, Parameter, is_sequence
 from thermolearn.learning import formula as formulas
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm
-from thermolearn.learning.parameters import NU, K
+from thermolearn.learning.measures import PATH, Measure
+from thermolearn.learning.parameters import BATCH_SIZE, NU, K, refuse_unimplemented
 from thermolearn.learning.teacher import LABEL_NOISE
+from thermolearn.models.online import parameters as online
 
 ERROR = Parameter(
     "error",
@@ -24,24 +27,29 @@ DURATION = Parameter(
 SEGMENTS = Count("segments", "number of straight pieces of the schedule", low=1, high=200)
 NU_MAX = Parameter("nu_max", "highest rate allowed", low=1e-6, high=NU.high)
 FIXED_NU = Parameter("nu", NU.long_name, high=NU.high, above=True)
-TUNED_BY = (ALGORITHM, K, ERROR, *LABEL_NOISE)  # all that a tuned rate depends on
+TEMPERATURE = replace(
+    online.TEMPERATURE, or_zero=False, description="The temperature of the weights' bath."
+)  # at 0 there is no cost to compare
+# The parameters of online learning that all three optimisers take as keywords, and hand on in a `Setup`.
+OPTIONAL = (*LABEL_NOISE, TEMPERATURE, BATCH_SIZE)
+TUNED_BY = (ALGORITHM, K, ERROR, *OPTIONAL)  # all that a tuned rate depends on
+# What the optimisers' own equations allow for. They refuse any other parameter that is off its default.
+IMPLEMENTED = ("algorithm", "k", "error", "duration", "flip", "field_noise", "temperature", "batch_size")
 
 DEFAULT_SEGMENTS, DEFAULT_NU_MAX = 20, 100.0
-MAX_SEARCHED = 8
-MAX_RELAXATIONS = 1000
-_OUTPUTS = ("ceiling", "error_reached", "needs_rho", "kc_error", "kc_efficiency")
-
-OF_SCHEDULES = frozenset(
-    "duration schedule share column ceiling error_reached error_course production_course weak_efficiency "  # noqa: SIM905
-    "least_error rate_limited rejected".split()
-)
-OF_EQUAL_ERROR = frozenset(
-    "cost ceiling error_reached other_nu other_efficiency other_cost error_course "  # noqa: SIM905
-    "simulated_Q simulated_R simulated_error simulated_heat simulated_efficiency simulated_cost "
-    "simulated_status".split()
-)
+MAX_SEARCHED = 8  # parameters of a formula; the time of a search grows as the square of their number
+MAX_RELAXATIONS = 1000  # the highest k·duration; the search's explicit steps are each shorter than 1/k
 
 Ranges = dict[str, tuple[float, float]]
+
+
+def cost_name(measure: Measure) -> str:
+    """The variable that holds the denominator of the measure's efficiency."""
+    return "path_cost" if measure is PATH else f"cost{measure.suffix}"
+
+
+def check_implemented(given: Mapping[Parameter, Any]) -> None:
+    refuse_unimplemented("the optimisers", IMPLEMENTED, {one: one.axis(given[one]).values for one in given})
 
 
 def check_search(search: Any) -> Ranges:
@@ -53,8 +61,6 @@ def check_search(search: Any) -> Ranges:
         )
     ranges = {}
     for name, given in search.items():
-        if name in _OUTPUTS:
-            raise InputError(f"search: {name!r} is the name of an output. Rename that parameter.")
         parameter = FIXED_NU if name == "nu" else Parameter(str(name), "parameter", low=-1e12)
         ends = [parameter.check(end) for end in parameter.listed(given)] if is_sequence(given) else []
         if len(ends) != 2 or ends[0] >= ends[1]:
@@ -63,14 +69,17 @@ def check_search(search: Any) -> Ranges:
     return dict(sorted(ranges.items()))
 
 
-def check_family(formula: Any, ranges: Ranges, nu: Any) -> Algorithm:
-    """The formula, at a point inside the ranges of its parameters."""
+def check_family(formula: Any, ranges: Ranges, nu: Any, outputs: Iterable[str]) -> Algorithm:
+    """The formula, at a point inside the ranges of its parameters, whose best values join the `outputs`."""
     if nu is not None and "nu" in ranges:
         raise InputError(f"nu = {shown(nu)} is fixed, and also in search. Remove one of the two.")
+    # At the golden section of its range, a parameter is unlikely to make the formula singular.
     inside = {name: 0.382 * low + 0.618 * high for name, (low, high) in ranges.items() if name != "nu"}
     if clash := {"name", "formula"} & set(inside):
         raise InputError(f"search: {clash.pop()!r} cannot name a parameter. Rename it.")
-    return Algorithm.from_formula(formulas.tidy(formula), "formula", **inside)
+    text, as_lists = formulas.tidy(formula), {name: [value] for name, value in inside.items()}
+    ALGORITHM.check_names(Algorithm.from_formula(text, "formula", **as_lists), outputs)
+    return Algorithm.from_formula(text, "formula", **inside)
 
 
 def check_duration(k: float, duration: float) -> None:
@@ -79,9 +88,3 @@ def check_duration(k: float, duration: float) -> None:
             f"k = {k:g} and duration = {duration:g} span {k * duration:g} relaxation times; the limit is "
             f"{MAX_RELAXATIONS}, where the efficiency is already near I/I_G. Use a shorter duration."
         )
-
-
-def check_own_names(dimensions: Iterable[str], taken: frozenset[str] = OF_SCHEDULES) -> None:
-    """An algorithm's parameter that is a dimension may not share a name with those of the result."""
-    if clash := sorted(set(dimensions) & taken):
-        raise InputError(f"parameter {clash[0]!r} has the name of a dimension or output. Rename it.")

@@ -13,6 +13,7 @@ QUENCH = "single_weight/efficiency"
 
 
 def _quenches(table: xr.Dataset) -> xr.Dataset:
+    """The paper's three algorithms at ν > 0, provided that the rates cover those of Fig. 3."""
     need(table.nu.min() <= 1 and table.nu.max() >= 5, "ν from 1 to 5")
     return named(table).sel(nu=table.nu > 0)
 
@@ -80,6 +81,7 @@ def bound_is_sharp(table: xr.Dataset) -> Finding:
     "single_weight_course/ensemble",
     caveat=f"Within the theory both inequalities are identities; the trajectories test them. {SHOWN}",
     allows=("ramp",),
+    figures=("single_weight_course/chain", "single_weight_course/fluctuations"),
 )
 def single_weight_chain(course: xr.Dataset, trajectories: xr.Dataset) -> Finding:
     theory, measured = (named(table).sel(t=table.t > 0) for table in (course, trajectories))
@@ -87,6 +89,8 @@ def single_weight_chain(course: xr.Dataset, trajectories: xr.Dataset) -> Finding
     gaps = learnt - theory.information, theory.entropy_change + theory.heat - learnt
     least = [float(gap.min(skipna=False)) for gap in gaps]
 
+    # Each measured value is moved by four standard errors in favour of the inequality. The margin 1 − 2ε has
+    # twice the standard error of ε.
     lowest_margin = np.maximum(abs(1 - 2 * measured.error) - 8 * measured.error_se, 0)
     lowest_information = xr.apply_ufunc(label_information, lowest_margin)
     highest_cost = theory.entropy_change + measured.heat + 4 * measured.heat_se

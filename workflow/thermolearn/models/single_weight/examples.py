@@ -1,4 +1,4 @@
-"""For `help()` on the figures: their paper, and small studies that draw them all."""
+"""The paper that `help()` cites for this model's figures, and small studies that serve as their examples."""
 
 from typing import Any
 

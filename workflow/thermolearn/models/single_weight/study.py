@@ -28,7 +28,7 @@ _TITLES = {
 }
 
 
-def _solving(nu: float) -> float:
+def _fokker_planck_seconds(nu: float) -> float:
     return min(0.2 + 0.06 * nu, 15)
 
 
@@ -36,14 +36,18 @@ LONG_TIME = Stage(
     "single_weight",
     f"{_CALLS}:single_weight",
     _PARAMETERS,
-    seconds=lambda nu, ramp, table: _solving(nu) if ramp or table else 0.01,
+    seconds=lambda nu, ramp, table: _fokker_planck_seconds(nu) if ramp or table else 0.01,
 )
-COURSE = Stage("single_weight_course", f"{_CALLS}:single_weight", _PARAMETERS, lambda nu: _solving(nu))
+COURSE = Stage(
+    "single_weight_course", f"{_CALLS}:single_weight", _PARAMETERS, lambda nu: _fokker_planck_seconds(nu)
+)
 ENSEMBLE = Stage(
     "single_weight_ensemble",
     f"{_CALLS}:simulate_single_weight",
     _PARAMETERS,
-    seconds=lambda nu, t, dt, trajectories: _solving(nu) + max(t) / dt * (2e-5 + 2.5e-8 * trajectories),
+    seconds=lambda nu, t, dt, trajectories: (
+        _fokker_planck_seconds(nu) + max(t) / dt * (2e-5 + 2.5e-8 * trajectories)
+    ),
     megabytes=lambda t, trajectories: 1e-4 * trajectories + 0.2 * len(t),
 )
 
@@ -73,6 +77,10 @@ class SingleWeight(Scheduled):
         if self.simulate:
             check_steps(max(self.t), self.simulate.dt)
         return self
+
+    @property
+    def outputs(self) -> list[str]:
+        return [f"{_CALLS}:VARIABLES", *([f"{_CALLS}:ENSEMBLE_VARIABLES"] if self.simulate else [])]
 
     @cached_property
     def tables(self) -> list[Table]:

@@ -1,4 +1,4 @@
-"""Read a user's patterns and labels from a text table or an array file, and say how they were read."""
+"""Read a user's patterns and labels from a table or an array file, and say how they were read."""
 
 from thermolearn.study.data_file.hints import DECIMAL, KEPT_IN_MEMORY, MAX_NUMBERS, Hints
 from thermolearn.study.data_file.reading import Reading, find, read

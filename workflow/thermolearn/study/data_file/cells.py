@@ -13,13 +13,17 @@ from thermolearn.core.errors import InputError
 from thermolearn.core.text import decode
 from thermolearn.study.data_file.hints import NO_TABLE
 
-_BLOCK_BYTES = 16_000_000
-_HEAD_CHARACTERS = 2_000_000
+_BLOCK_BYTES = 16_000_000  # this much is decoded at a time
+_HEAD_CHARACTERS = 2_000_000  # the header and the columns are told from this much of the file
+# The delimiter is told from the last lines of that head, which lie below any title, and from their starts.
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 50, 2000
+_WORD_PENALTY = 0.75  # a number scores 1, so a column of names does not outweigh a column of numbers
+_MOST_LINES = 0.6  # as a share of the sample, which may hold some titles
 _TYPOGRAPHY = str.maketrans("−", "-", "\ufeff\x1a")  # the last two mark the ends of files that were joined
 _COMMENT = re.compile(r"\s*(```|#(?![A-Z/0]+[!?]|N/A|#*[,;\t]))")  # not a spreadsheet's #DIV/0! or ####
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+))(?:[eEdD]([-+]?\d+))?", re.ASCII)
 _FORTRAN_NUMBER = re.compile(r"([-+]?\d?\.\d{3,})([-+]\d{3})", re.ASCII)  # a third digit displaces the E
-_SWITCHES = {"true": 1.0, "false": 0.0}
+_BOOLEANS = {"true": 1.0, "false": 0.0}
 _MISSING = re.compile(
     r"(?i)|[-+]?(nan(\(\w*\))?|inf|infinity|1\.#\w+)"  # as C's libraries print them
     r"|(?-i:NA|na)|<na>|n/a|n\.a\.|null|none|[-?.]|\*+|#[a-z].*"
@@ -27,10 +31,10 @@ _MISSING = re.compile(
 
 
 def number(cell: str) -> float | None:
-    """With either decimal mark, and with the exponents of Fortran."""
+    """The cell's number, with either decimal mark or with an exponent of Fortran's; None if it is none."""
     if parts := _NUMBER.fullmatch(cell) or _FORTRAN_NUMBER.fullmatch(cell):
         return float(f"{parts[1].replace(',', '.')}e{parts[2] or 0}")
-    return _SWITCHES.get(cell.lower())
+    return _BOOLEANS.get(cell.lower())
 
 
 def is_number(cell: str) -> bool:
@@ -42,7 +46,7 @@ def is_missing(cell: str) -> bool:
 
 
 def are_words(cells: Iterable[str]) -> bool:
-    """Names or remarks, as opposed to numbers with a slip or a unit."""
+    """Whether these are names or remarks, as opposed to numbers with a typing error or a unit."""
     present = {cell for cell in cells if not is_missing(cell)}
     return bool(present) and all(cell[0].isalpha() and not is_number(cell) for cell in present)
 
@@ -68,7 +72,7 @@ class Row:
 
     @property
     def is_garbled(self) -> bool:
-        """Decimals and no word, as in <0.1, (0.4) or Fortran's fields that touch: 0.400-1.000."""
+        """Whether it has decimals and no word, as in <0.1, (0.4) or Fortran's 0.400-1.000."""
         return bool(re.search(r"\d\.\d", self.text)) and not re.search(r"[^\W\d_eED]", self.text)
 
     @property
@@ -85,13 +89,14 @@ class Row:
         return self.text.startswith('"') and "," not in self[0] and not self.is_all_quoted
 
 
-def split(file: IO[bytes]) -> tuple[list[Row], Iterator[Row], str]:
+def split(file: IO[bytes], delimiter: str | None = None) -> tuple[list[Row], Iterator[Row], str]:
     """The first rows, from which the table's layout is told; the others, as they are read; the delimiter."""
     lines, head, characters = _lines(file), [], 0
     while characters < _HEAD_CHARACTERS and (line := next(lines, "")):
         head.append(line)
         characters += len(line)
-    delimiter = _delimiter([line[:2000] for line in head if line.strip() and not _COMMENT.match(line)][-50:])
+    content = [line for line in head if line.strip() and not _COMMENT.match(line)]
+    delimiter = delimiter or _delimiter([line[:_SAMPLE_CHARACTERS] for line in content[-_SAMPLE_LINES:]])
     rows = _rows(itertools.chain(head, lines), delimiter)
     return list(itertools.islice(rows, len(head))), rows, delimiter
 
@@ -104,24 +109,25 @@ def _lines(file: IO[bytes]) -> Iterator[str]:
 
 
 def _delimiter(sample: list[str]) -> str:
-    """The one that makes the most numbers and the fewest other cells.
+    """The delimiter that makes the most numbers and the fewest other cells.
 
     The sniffers of csv and pandas look for even rows instead, which titles and decimal commas defeat.
     """
 
-    def merit(delimiter: str) -> float:
+    def score(delimiter: str) -> float:
         cells = [cell for line in sample for row in _rows([line], delimiter) for cell in row.cells if cell]
         if not any(map(is_number, cells)):
             return -math.inf
         # A tab or semicolon on most lines outweighs the commas, which are then decimal ones.
-        plain = delimiter in "\t;|" and sum(delimiter in line for line in sample) > 0.6 * len(sample)
-        return sum(1 if is_number(cell) else -0.75 for cell in cells) + plain * len(sample)
+        lines_with_it = sum(delimiter in line for line in sample)
+        on_most_lines = delimiter in "\t;|" and lines_with_it > _MOST_LINES * len(sample)
+        return sum(1 if is_number(cell) else -_WORD_PENALTY for cell in cells) + on_most_lines * len(sample)
 
-    return max(", \t;|", key=merit)
+    return max(", \t;|", key=score)
 
 
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """All but blank lines.
+    """A row for each line that is not blank.
 
     Comments are rows, since numpy.savetxt writes its header as one. So are mere delimiters, which is how
     pandas writes a row of missing values.

@@ -1,4 +1,4 @@
-"""Turn a file's classes, be they numbers or words, into labels ±1."""
+"""Turn a file's classes, which are numbers or words, into labels ±1 or into positions in a sorted list."""
 
 import math
 import unicodedata
@@ -13,6 +13,7 @@ from thermolearn.study.data_file.cells import number
 from thermolearn.study.data_file.hints import listed
 
 Class = float | str
+_EXACT_INTEGERS = 2**53  # a float holds those below exactly
 
 
 def signs(labels: Sequence[Any], positive: Sequence[str] | None) -> tuple[np.ndarray, str]:
@@ -20,7 +21,7 @@ def signs(labels: Sequence[Any], positive: Sequence[str] | None) -> tuple[np.nda
     class_of = {label: _class(label) for label in set(labels)}
     sizes = Counter(class_of[label] for label in labels)
     classes = sorted(sizes, key=lambda own: (isinstance(own, str), own))
-    chosen = _by_default(classes) if positive is None else [_class(name) for name in positive]
+    chosen = _default_positive(classes) if positive is None else [_class(name) for name in positive]
     if absent := [own for own in chosen if own not in sizes]:
         raise InputError(f"positive = {_named(absent)} is no class. Choose from: {_named(classes)}.")
     sides = {"+1": [c for c in classes if c in chosen], "−1": [c for c in classes if c not in chosen]}
@@ -30,6 +31,25 @@ def signs(labels: Sequence[Any], positive: Sequence[str] | None) -> tuple[np.nda
         if side
     )
     return np.array([1 if class_of[label] in chosen else -1 for label in labels]), f"the label is {remark}"
+
+
+def positions(labels: Sequence[Any]) -> tuple[np.ndarray, list[Any], str]:
+    """Each label's position among the sorted classes, those classes, and a remark that counts them.
+
+    The classes are numbers if all labels are. Words keep their spelling, since A and a may be two classes.
+    """
+    class_of: dict[Any, Any] = {label: _class(label) for label in set(labels)}
+    if any(isinstance(own, str) for own in class_of.values()) or {"+", "-"} & set(class_of):
+        class_of = {label: label for label in class_of}
+    elif all(own.is_integer() and abs(own) < _EXACT_INTEGERS for own in class_of.values()):
+        class_of = {label: int(own) for label, own in class_of.items()}
+    classes, codes, sizes = np.unique(
+        [class_of[one] for one in labels], return_inverse=True, return_counts=True
+    )
+    counted = listed(
+        [f"{_named([own])} ({size:,})" for own, size in zip(classes.tolist(), sizes, strict=True)]
+    )
+    return codes, classes.tolist(), f"the classes are {counted}"
 
 
 def _class(label: Any) -> Class:
@@ -42,7 +62,7 @@ def _class(label: Any) -> Class:
     return unicodedata.normalize("NFKC", label).casefold() if value is None else value
 
 
-def _by_default(classes: list[Class]) -> list[Class]:
+def _default_positive(classes: list[Class]) -> list[Class]:
     """The larger of two numbers, or the later of two words."""
     if set(classes) <= {0, 1} or set(classes) <= {-1, 1}:
         return [own for own in classes if own == 1]

@@ -11,18 +11,19 @@ import numpy as np
 
 from thermolearn.core.errors import InputError, shown
 from thermolearn.study.data_file.cells import Row, are_words, is_missing, is_number, number, split
-from thermolearn.study.data_file.header import counts, header_and_body
+from thermolearn.study.data_file.header import are_indices, header_and_body
 from thermolearn.study.data_file.hints import MAX_ROWS, Columns, Contents, Hints, check_size, listed
+from thermolearn.study.data_file.identifiers import ask_about, check_identifiers
 
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # the comma may separate thousands
 _PLAIN = re.compile(r"[-+.0-9eE]*")
-_INDEX = re.compile(r"(?i)(.*[ _.])?id|index")
+_ONE_OR_TWO_NUMBERS = re.compile(r"[-+]?\d+,\d+")
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
-def read(file: IO[bytes], hints: Hints) -> Contents:
-    head, rest, delimiter = split(file)
-    header, body = header_and_body(head, delimiter, hints.header)
+def read(file: IO[bytes], hints: Hints, delimiter: str | None = None) -> Contents:
+    head, rest, delimiter = split(file, delimiter)
+    header, body = header_and_body(head, delimiter, hints)
     names = header.cells if header else []
     body = [row for row in body if row.cells != names]  # files joined end to end repeat their header
     if not body:
@@ -32,7 +33,9 @@ def read(file: IO[bytes], hints: Hints) -> Contents:
     columns = Columns(names, filled)
     label = columns.label(hints)
     on_top = header is not None and not any(row.cells for row in head if row.line < header.line)
-    entries = columns.entries(hints, [] if hints.columns else _unfit(columns, body, label, on_top))
+    entries = columns.entries(hints, [] if hints.columns else _non_data_columns(columns, body, label, on_top))
+    if not names and len(entries) == 2 and hints.columns is None:
+        _check_commas_separate(body, hints.decimal)
     decimal = hints.decimal or _decimal_mark(columns, body, entries)
     empty = sorted(set(range(width)) - set(filled))
     skipped: list[str] = []
@@ -42,6 +45,8 @@ def read(file: IO[bytes], hints: Hints) -> Contents:
         count, last = 0, body[0]
         for row in itertools.chain(head, rest):
             if row.line < body[0].line or row.is_comment or row.cells in (names, []):
+                if row.is_comment and row.width == width:
+                    _check_is_remark(row, header if row.line > body[0].line else None, entries)
                 if header is None or row.line != header.line:
                     skipped.append(f"line {row.line} ({shown(row.text)})")
                 continue
@@ -54,16 +59,20 @@ def read(file: IO[bytes], hints: Hints) -> Contents:
                 )
             yield _numbers(columns, row, entries, decimal)
             if label is not None:
-                labels.append(_label(row[label], _place(columns, row, label)))
+                labels.append(_label(row[label], _location(columns, row, label)))
         if label != 0 and _SUMMARY.fullmatch(last[0]):
             raise InputError(
                 f"line {last.line}, {shown(last[0])}, may sum up the others. Remove or rename it."
             )
 
     array = np.fromiter(patterns(), np.dtype((float, (len(entries),))))
-    remarks = [f"header on line {header.line}" if header else "no header", *columns.account(entries, label)]
+    check_identifiers(array, columns, entries, hints)
+    remarks = [
+        f"header on line {header.line}" if header else "no header",
+        *columns.remarks_on(entries, label),
+    ]
     remarks += ["decimal commas"] * (decimal == "comma") + [f"skipped: {listed(skipped, 5)}"] * bool(skipped)
-    return Contents(array, None if label is None else labels, remarks)
+    return Contents(array, None if label is None else labels, remarks, columns.names_of(entries))
 
 
 def read_labels(file: IO[bytes]) -> tuple[list[str], list[str]]:
@@ -79,30 +88,54 @@ def read_labels(file: IO[bytes]) -> tuple[list[str], list[str]]:
     return labels, []
 
 
-def _place(columns: Columns, row: Row, position: int) -> str:
+def _location(columns: Columns, row: Row, position: int) -> str:
     return f"line {row.line}, column {columns.title(position)}"
 
 
-def _unfit(columns: Columns, body: list[Row], label: int | None, header_on_top: bool) -> list[int]:
-    """The columns that are no part of a pattern: words, and the rows' names or numbers."""
-    unfit = [i for i in columns.present if not is_number(body[0][i]) and are_words(row[i] for row in body)]
-    unfit += [i for i, name in enumerate(columns.names) if name == "Unnamed: 0"]  # pandas, saved twice
+def _non_data_columns(columns: Columns, body: list[Row], label: int | None, header_on_top: bool) -> list[int]:
+    """The columns that are no part of a pattern: words, empty ones, and the rows' names or numbers."""
+    excluded = [i for i in columns.present if not is_number(body[0][i]) and are_words(row[i] for row in body)]
+    excluded += [i for i in columns.present if columns.name(i) and all(row[i] in ("", "NA") for row in body)]
+    excluded += [i for i, name in enumerate(columns.names) if name == "Unnamed: 0"]  # pandas, saved twice
     first = columns.present[0]
-    if columns.names[:2] == ["", ""] and first == 0 and 1 in set(columns.present) - {label, *unfit}:
+    if columns.names[:2] == ["", ""] and first == 0 and 1 in set(columns.present) - {label, *excluded}:
         raise InputError("the first two columns may only name the rows. List the patterns' own in `columns`.")
-    if first == label or first in unfit:
-        return unfit
+    if first == label or first in excluded:
+        return excluded
     cells = [row[first] for row in body]
     distinct = len(set(cells)) == len(cells)
     unnamed = bool(columns.names) and not columns.names[first]
     like_an_index = distinct and all(cell.isdecimal() or not is_number(cell) for cell in cells)
     quoted = distinct and all(row.has_quoted_name for row in body)
-    if quoted or (unnamed and (counts(cells) or (like_an_index and header_on_top))):
-        return [first, *unfit]
-    called_an_index = bool(columns.names and _INDEX.fullmatch(columns.names[first]))
-    if unnamed or called_an_index or (counts(cells) and len(cells) > 4):
-        raise InputError("the first column may only number the rows. List the patterns' own in `columns`.")
-    return unfit
+    if quoted or (unnamed and (are_indices(cells) or (like_an_index and header_on_top))):
+        return [first, *excluded]
+    if unnamed:
+        raise ask_about(
+            columns, sorted(set(columns.present) - {label, *excluded}), [first], "number the rows"
+        )
+    return excluded
+
+
+def _check_is_remark(comment: Row, header: Row | None, entries: Sequence[int]) -> None:
+    """Refuse a comment of the table's width that may be a pattern named #1, or a second table's header."""
+    if 0 not in entries and re.match(r"#\d", comment.text) and all(is_number(comment[i]) for i in entries):
+        raise InputError(f"line {comment.line} may be a comment or a pattern. Remove the line, or its #.")
+    if header and header.is_comment and comment.cells != header.cells and not comment.has_number:
+        raise InputError(
+            f"line {comment.line}, {shown(comment.text)}, may head a second table. "
+            "Save each table in a file of its own, or remove the line."
+        )
+
+
+def _check_commas_separate(body: list[Row], decimal: str | None) -> None:
+    """Refuse what may be one column with decimal commas. Only pairs of 0 and 1 pass for two columns."""
+    if decimal == "point" or not all(_ONE_OR_TWO_NUMBERS.fullmatch(row.text) for row in body):
+        return
+    if row := next((row for row in body if decimal or not {*row.cells} <= {"0", "1"}), None):
+        raise InputError(
+            f"line {row.line}, {shown(row.text)}, may be one number or two. "
+            "Set decimal: point for two, or write decimal points."
+        )
 
 
 def _decimal_mark(columns: Columns, body: list[Row], entries: Sequence[int]) -> str:
@@ -111,7 +144,7 @@ def _decimal_mark(columns: Columns, body: list[Row], entries: Sequence[int]) -> 
         return ((row, i) for row in rows for i in entries if mark in row[i] and is_number(row[i]))
 
     def example(row: Row, position: int) -> str:
-        return f"{_place(columns, row, position)} has {shown(row[position])}"
+        return f"{_location(columns, row, position)} has {shown(row[position])}"
 
     if not (comma := next(holding(","), None)):
         return "point"
@@ -136,15 +169,18 @@ def _numbers(columns: Columns, row: Row, entries: Sequence[int], decimal: str) -
     for i in entries:
         cell, value = row[i], number(row[i])
         if not cell:
-            raise InputError(f"{_place(columns, row, i)} is empty. Fill it in, or remove the row.")
+            raise InputError(
+                f"{_location(columns, row, i)} is empty. Fill it in, remove the row, or leave the column out "
+                "with `columns`."
+            )
         if value is None:
             raise InputError(
-                f"{_place(columns, row, i)}: {shown(cell)} is not a plain number. Mend or remove the row, or "
-                "leave the column out with `columns`; if the row names the columns, set header: true."
+                f"{_location(columns, row, i)}: {shown(cell)} is not a plain number. Mend or remove the row, "
+                "or leave the column out with `columns`; if the row names the columns, set header: true."
             )
         if ("," if decimal == "point" else ".") in cell:
             raise InputError(
-                f"{_place(columns, row, i)}: {shown(cell)} does not fit decimal: {decimal}. "
+                f"{_location(columns, row, i)}: {shown(cell)} does not fit decimal: {decimal}. "
                 "Mend it, or set `decimal`."
             )
         values.append(value)

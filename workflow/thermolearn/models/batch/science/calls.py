@@ -1,4 +1,4 @@
-"""Batch learning's calls."""
+"""Batch learning's calls: check the arguments, draw each run's teacher and samples, and run `dynamics`."""
 
 import math
 from collections.abc import Iterable
@@ -8,11 +8,12 @@ import numpy as np
 import xarray as xr
 
 from thermolearn.core.keys import SEED, stream
-from thermolearn.core.signature import Numbers, takes
+from thermolearn.core.signature import Numbers, rereadable, takes
 from thermolearn.core.sweep import sweep
 from thermolearn.core.threads import thread_count
+from thermolearn.learning import statuses
 from thermolearn.learning.algorithm import ALGORITHM, AlgorithmsLike
-from thermolearn.learning.parameters import NU, RUN, RUNS, K, N, T
+from thermolearn.learning.parameters import NU, RUN, RUNS, TEMPERATURE, K, N, T
 from thermolearn.learning.schedule import (
     ANNEAL,
     ANNEAL_TIME,
@@ -24,15 +25,24 @@ from thermolearn.learning.schedule import (
     check_table,
 )
 from thermolearn.learning.steps import DT, check_steps
-from thermolearn.models.batch.parameters import ALPHA, MAX_MEGABYTES, check_run, megabytes, sample_count
+from thermolearn.learning.teacher import FIELD_NOISE, FLIP
+from thermolearn.models.batch.parameters import (
+    ALPHA,
+    CONDITIONS,
+    MAX_MEGABYTES,
+    check_run,
+    megabytes,
+    sample_count,
+)
 from thermolearn.models.batch.science.dynamics import learn
 from thermolearn.models.batch.science.samples import draw
-from thermolearn.models.batch.science.summary import OF_MEANS, PER_RUN, STATUS, means, unresolved
+from thermolearn.models.batch.science.storage import OF_RANDOM_LABELS
+from thermolearn.models.batch.science.summary import OF_MEANS, OUTPUTS, PER_RUN, STATUS, means, unresolved
 
-_OUTPUTS = PER_RUN | {name: OF_MEANS[name] for name in ("information", "efficiency")} | {"status": STATUS}
+_DOCUMENTED = PER_RUN | {name: OF_MEANS[name] for name in ("information", "efficiency")} | {"status": STATUS}
 
 
-@takes(ALGORITHM, K, NU, ALPHA, T, N, RUNS, SEED, DT, *SCHEDULE, TABLE, gives=_OUTPUTS)
+@takes(ALGORITHM, K, NU, ALPHA, T, N, RUNS, SEED, DT, *SCHEDULE, TABLE, *CONDITIONS, gives=_DOCUMENTED)
 def simulate_batch(
     algorithm: AlgorithmsLike,
     k: Numbers,
@@ -48,13 +58,18 @@ def simulate_batch(
     anneal: Numbers = 0,
     anneal_time: Numbers = 1,
     table: TableLike = None,
+    flip: Numbers = 0,
+    field_noise: Numbers = 0,
+    temperature: Numbers = 1,
 ) -> xr.Dataset:
     """A student with `n` weights that learns from P = alpha·n stored samples, eq. (85).
 
     Errors, entropy change and heat are given for each run. `information` and `efficiency` belong to the
     means over runs, and come with standard errors. The error of the time step is of first order in `dt`.
     Where the mean cost is lost in its noise, so is the efficiency, and `status` is "unresolved".
-    Sequences become dimensions. Equation numbers are those of Goldt & Seifert (2017).
+    With `flip=0.5` the labels are random, and the means include `stored_information` and
+    `storage_efficiency`. Sequences become dimensions. Equation numbers are those of
+    Goldt & Seifert (2017).
 
     Returns
     -------
@@ -68,13 +83,16 @@ def simulate_batch(
     >>> runs.error.mean("run").values.round(2)
     array([0.32, 0.22])
     """
-    run = range(RUNS.check(runs))
-    each = batch_runs(
-        algorithm, k, nu, alpha, n, dt, ramp, anneal, anneal_time, run, t, seed, table, thread_count()
+    run, algorithm = range(RUNS.check(runs)), rereadable({ALGORITHM: algorithm})[ALGORITHM]
+    ALGORITHM.check_names(algorithm, OUTPUTS)
+    schedule, conditions = (ramp, anneal, anneal_time), (flip, field_noise, temperature)
+    by_run = batch_runs(
+        algorithm, k, nu, alpha, n, dt, *schedule, *conditions, run, t, seed, table, thread_count()
     )
-    status = each.status.where((each.status != "ok") | ~unresolved(each), "unresolved")
-    each["status"] = status.assign_attrs(STATUS.attrs)
-    return each.assign(means(each)[["information", "information_se", "efficiency", "efficiency_se"]])
+    status = by_run.status.where((by_run.status != statuses.OK) | ~unresolved(by_run), statuses.UNRESOLVED)
+    by_run["status"] = status.assign_attrs(STATUS.attrs)
+    summary, of_means = means(by_run), ("information", "efficiency", *OF_RANDOM_LABELS)
+    return by_run.assign(summary[[name for name in summary if str(name).removesuffix("_se") in of_means]])
 
 
 def batch_runs(
@@ -87,6 +105,9 @@ def batch_runs(
     ramp: Any,
     anneal: Any,
     anneal_time: Any,
+    flip: Any,
+    field_noise: Any,
+    temperature: Any,
     run: Iterable[int],
     t: Any,
     seed: int,
@@ -94,24 +115,22 @@ def batch_runs(
     threads: int = 1,
 ) -> xr.Dataset:
     """The runs with these numbers. Those that differ in `dt` alone start from the same data and weights."""
-    seed, rows, sizes, loads = (
-        SEED.check(seed),
-        check_table(table),
-        N.axis(n).values,
-        ALPHA.axis(alpha).values,
-    )
+    seed, rows = SEED.check(seed), check_table(table)
+    sizes, loads = N.axis(n).values, ALPHA.axis(alpha).values
     check_run(sizes, loads)
     check_steps(max(T.axis(t).values), min(DT.axis(dt).values))
     given = {ALGORITHM: algorithm, K: k, NU: nu, ALPHA: alpha, N: n, DT: dt}
-    given |= {RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time, RUN: run}
+    given |= {RAMP: ramp, ANNEAL: anneal, ANNEAL_TIME: anneal_time}
+    given |= {FLIP: flip, FIELD_NOISE: field_noise, TEMPERATURE: temperature, RUN: run}
 
     def cell(t: np.ndarray, dt: float, **values: Any) -> dict[str, np.ndarray]:
         own = {parameter: values[parameter.name] for parameter in given if parameter is not DT}
         random = np.random.default_rng(stream(seed, "batch", own, table=rows))
-        teacher, w = random.standard_normal(own[N]), random.standard_normal(own[N]) / math.sqrt(own[K])
-        codes = draw(teacher, sample_count(own[N], own[ALPHA]), random)
+        teacher, theta = random.standard_normal(own[N]), own[TEMPERATURE]
+        w = random.standard_normal(own[N]) / math.sqrt(own[K] / theta)
+        codes = draw(teacher, sample_count(own[N], own[ALPHA]), random, own[FLIP], own[FIELD_NOISE])
         schedule = Schedule(own[RAMP], own[ANNEAL], own[ANNEAL_TIME], rows)
-        return learn(own[ALGORITHM], own[K], own[NU], schedule, t, dt, teacher, codes, w, random)
+        return learn(own[ALGORITHM], own[K], own[NU], schedule, t, dt, teacher, codes, w, random, theta)
 
     # All threads together stay within the limit for one run.
     threads = min(threads, int(MAX_MEGABYTES / megabytes(max(sizes), max(loads))))

@@ -1,4 +1,4 @@
-"""The Hebbian learning force (39) on one weight, averaged over inputs, against the network's size (42).
+"""Sample the mean Hebbian force (39) on one weight, to test its dependence (42) on the network's size.
 
 Forces are per unit of the unnormalised rate. For Gaussian teachers the noise ψ of (40) is Gaussian at any
 N, so the means have closed forms that need no expansion.
@@ -20,7 +20,7 @@ from thermolearn.models.batch.force_parameters import SAMPLES, TEACHERS, check_m
 from thermolearn.models.batch.science.samples import draw, mean_input
 
 _BINS = 12
-_EDGES = ndtri(np.arange(1, _BINS) / _BINS)  # of equal probability for a teacher's weight
+_EDGES = ndtri(np.arange(1, _BINS) / _BINS)  # a teacher's weight falls into each bin with equal probability
 
 VARIABLES = {
     "force": Variable("mean force along the sign of the teacher's weight"),
@@ -58,6 +58,7 @@ def mean_force(n: Numbers, teachers: int = 200, samples: int = 500, seed: int = 
 
 
 def measure(n: Any, teachers: int, samples: int, seed: int) -> xr.Dataset:
+    """The cells of `mean_force`, without the fit across sizes."""
     teachers, samples, seed = TEACHERS.check(teachers), SAMPLES.check(samples), SEED.check(seed)
     check_memory(max(N.axis(n).values), samples)
 
@@ -68,6 +69,7 @@ def measure(n: Any, teachers: int, samples: int, seed: int) -> xr.Dataset:
 
 
 def _cell(n: int, teachers: int, samples: int, random: np.random.Generator) -> dict[str, Any]:
+    # For each teacher: the means of f·sgn T and f·T, and by bin the count and the sums of T, f and exact f.
     means, sums = np.empty((2, teachers)), np.empty((4, teachers, _BINS))
     for i in range(teachers):
         T = random.standard_normal(n)

@@ -3,16 +3,20 @@
 import itertools
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
-from scipy.special import ndtr, owens_t
+from scipy.special import logit, ndtr, owens_t
 
 from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable
+from thermolearn.learning import statuses
+from thermolearn.learning.efficiency import efficiency
 from thermolearn.learning.information import generalisation_error, information, label_information
+from thermolearn.models.batch.parameters import CONDITIONS
+from thermolearn.models.batch.science.storage import OF_RANDOM_LABELS, has_random_labels, stored_information
 
 PER_RUN = {
     "Q": Variable("mean square weight"),
@@ -28,28 +32,35 @@ OF_MEANS = {
     "efficiency": Variable("efficiency of learning"),
 }
 STATUS = Variable("ok, coarse, runaway or unresolved")
-_SMOOTH = 60  # points of a curve
-_CLEAR = 3  # a resolved cost is this many times its noise
+_AVERAGED = PER_RUN | OF_MEANS | OF_RANDOM_LABELS
+OUTPUTS = ("status", *(form.format(name) for name in _AVERAGED for form in ("{}", "{}_se")))
+OF_CLOSED_FORM = tuple(f"hebbian_{name}" for name in PER_RUN | OF_MEANS)
+_CURVE_POINTS = 60  # enough for the closed form to be drawn as a smooth curve
+_RESOLVED_SIGMAS = 3  # a resolved cost lies this many standard errors above 0
 
 
-def hebbian(k: Any, nu: Any, alpha: Any, t: Any) -> dict[str, Any]:
+def hebbian(
+    k: Any, nu: Any, alpha: Any, t: Any, flip: Any = 0, field_noise: Any = 0, temperature: Any = 1
+) -> dict[str, Any]:
     """A Hebbian quench as N → ∞. The force is constant, so each weight is an Ornstein–Uhlenbeck process."""
-    shift = -nu * np.expm1(-k * t) / k
-    square = 2 / np.pi + 1 / alpha  # of the force per weight, over ν²
-    R, Q = np.sqrt(2 / np.pi) * shift, 1 / k + square * shift**2
+    shift, thermal = -nu * np.expm1(-k * t) / k, temperature / k
+    along_teacher = (1 - 2 * flip) * np.sqrt(2 / np.pi / (1 + field_noise**2))
+    force_squared = along_teacher**2 + 1 / alpha  # per weight, over ν²
+    R, Q = along_teacher * shift, thermal + force_squared * shift**2
     # A stored sample's field is that of a fresh one, which is skew normal, plus its own term in the force.
-    own = shift / (alpha * np.sqrt(Q))
+    self_term = shift / (alpha * np.sqrt(Q))
+    skew = R / np.sqrt(thermal + shift**2 / alpha + field_noise**2 * Q)
     values = {
         "Q": Q,
         "R": R,
         "error": generalisation_error(R / np.sqrt(Q)),
-        "training_error": ndtr(-own) - 2 * owens_t(own, R / np.sqrt(1 / k + shift**2 / alpha)),
-        "entropy_change": np.log1p(k * square * shift**2) / 2,
-        "heat": -square * nu**2 * np.expm1(-2 * k * t) / (2 * k),
+        "training_error": ndtr(-self_term) - 2 * (1 - 2 * flip) * owens_t(self_term, skew),
+        "entropy_change": np.log1p(force_squared * shift**2 / thermal) / 2,
+        "heat": -force_squared * nu**2 * np.expm1(-2 * k * t) / (2 * k * temperature),
         "information": xr.apply_ufunc(information, R / np.sqrt(Q)),
     }
     cost = values["entropy_change"] + values["heat"]
-    return values | {"cost": cost, "efficiency": values["information"] / (cost + (cost == 0))}
+    return values | {"cost": cost, "efficiency": xr.apply_ufunc(efficiency, values["information"], cost)}
 
 
 def unresolved(runs: xr.Dataset) -> xr.DataArray:
@@ -62,7 +73,7 @@ def unresolved(runs: xr.Dataset) -> xr.DataArray:
     mean = cost.mean("run", skipna=False)
     scatter = ((cost - mean) ** 2).sum("run") / max(count - 1, 1)
     variance = np.maximum(scatter, (4 * abs(mean) + 1 / runs.n) / runs.n)
-    return (mean < _CLEAR * np.sqrt(variance / count)) & (runs.t > 0)
+    return (mean < _RESOLVED_SIGMAS * np.sqrt(variance / count)) & (runs.t > 0)
 
 
 def means(runs: xr.Dataset) -> xr.Dataset:
@@ -75,48 +86,60 @@ def means(runs: xr.Dataset) -> xr.Dataset:
     mean = {name: sample.mean("run", skipna=False) for name, sample in samples.items()}
     margin, cost = 1 - 2 * mean["error"], mean["cost"].where(mean["cost"] != 0)
     mean["information"] = xr.apply_ufunc(label_information, margin)
-    mean["efficiency"] = (mean["information"] / cost).where(mean["cost"] != 0, 0)
-    summary = xr.Dataset()
+    summary, ratios = xr.Dataset(), {"efficiency": "information"}
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one run, or no error at all
-        samples["information"] = -2 * np.arctanh(margin) * runs.error
-        change = samples["information"] - mean["efficiency"] * samples["cost"]
-        samples["efficiency"] = (change / cost).where(mean["cost"] != 0, 0).transpose(*runs.error.dims)
-        for name, one in (PER_RUN | OF_MEANS).items():
+        samples["information"] = -2 * np.arctanh(margin) * runs.error  # dI/dε times each run's ε
+        if has_random_labels(runs):
+            load = np.rint(runs.alpha * runs.n) / runs.n
+            mean["stored_information"] = stored = stored_information(mean["training_error"], load)
+            # The slope is infinite at ε_t = 0, where all runs agree and there is no error to propagate.
+            slope = xr.apply_ufunc(logit, mean["training_error"]).where(mean["training_error"] != 0, 0)
+            samples["stored_information"] = (slope * load * runs.training_error).where(stored.notnull())
+            ratios["storage_efficiency"] = "stored_information"
+        for ratio, gain in ratios.items():
+            is_defined = (mean["cost"] != 0) | mean[gain].isnull()
+            mean[ratio] = (mean[gain] / cost).where(is_defined, 0)
+            change = samples[gain] - mean[ratio] * samples["cost"]
+            samples[ratio] = (change / cost).where(is_defined, 0).transpose(*runs.error.dims)
+        for name, one in ((name, one) for name, one in _AVERAGED.items() if name in mean):
             error = estimate_mean(samples[name], "run").standard_error
             summary[name] = mean[name].assign_attrs(one.attrs)
             summary[f"{name}_se"] = error.transpose(*mean[name].dims).assign_attrs(
-                long_name=f"standard error of: {one.long_name}", units=one.units
+                Variable(f"standard error of: {one.long_name}", one.units).attrs
             )
-    runaway, coarse = ((runs.status == word).any("run") for word in ("runaway", "coarse"))
-    flagged = [runaway, coarse, unresolved(runs).transpose(*runaway.dims)]
-    status = np.select([one.values for one in flagged], ["runaway", "coarse", "unresolved"], "ok").astype(
-        object
-    )
-    return summary.assign(status=(runaway.dims, status, STATUS.attrs))
+    # A mean takes the gravest status among its runs.
+    runaway, coarse = ((runs.status == word).any("run") for word in (statuses.RUNAWAY, statuses.COARSE))
+    conditions = [runaway.values, coarse.values, unresolved(runs).transpose(*runaway.dims).values]
+    status = np.select(conditions, [statuses.RUNAWAY, statuses.COARSE, statuses.UNRESOLVED], statuses.OK)
+    return summary.assign(status=(runaway.dims, status.astype(object), STATUS.attrs))
 
 
 def summarise(runs: xr.Dataset, exact: bool) -> xr.Dataset:
     """The means and, if `exact`, the Hebbian quench's closed form at the same points as `hebbian_*`."""
     summary = means(runs)
-    return summary.assign(_solved(runs.coords, summary.error.dims)) if exact else summary
+    return summary.assign(_hebbian_variables(runs, summary.error.dims)) if exact else summary
 
 
 def closed_form(summary: xr.Dataset, along: str) -> xr.Dataset:
     """`hebbian_*` at the summary's points, and at enough others between them to draw a smooth curve."""
     given = summary[along].values
     between = np.geomspace if given[0] > 0 else np.linspace
-    steps = math.ceil(_SMOOTH / (given.size - 1))
+    steps = math.ceil(_CURVE_POINTS / (given.size - 1))
     fine = np.unique([between(low, high, steps + 1) for low, high in itertools.pairwise(given)])
-    coords = {name: summary[name].variable for name in ("k", "nu", "alpha", "t")}
+    coords = {name: summary[name].variable for name in _hebbian_arguments(summary)}
     grid = xr.Dataset(coords=coords | {along: (along, fine, summary[along].attrs)})
-    return grid.assign(_solved(grid.coords, summary.error.dims))
+    return grid.assign(_hebbian_variables(grid, summary.error.dims))
 
 
-def _solved(at: Mapping[Any, xr.DataArray], order: Sequence[Any]) -> dict[str, xr.DataArray]:
+def _hebbian_arguments(table: xr.Dataset) -> list[str]:
+    return ["k", "nu", "alpha", "t", *(one.name for one in CONDITIONS if one.is_set_in(table))]
+
+
+def _hebbian_variables(at: xr.Dataset, order: Sequence[Any]) -> dict[str, xr.DataArray]:
+    """The closed form on the grid `at`, as described variables with their dimensions in `order`."""
     variables = {}
-    for name, value in hebbian(at["k"], at["nu"], at["alpha"], at["t"]).items():
+    for name, value in hebbian(**{name: at[name] for name in _hebbian_arguments(at)}).items():
         one = (PER_RUN | OF_MEANS)[name]
-        attrs = {"long_name": f"{one.long_name}, of a Hebbian quench as N → ∞", "units": one.units}
-        ordered = value.transpose(*order, missing_dims="ignore").drop_attrs(deep=False)
-        variables[f"hebbian_{name}"] = ordered.assign_attrs(attrs)
+        variable = Variable(f"{one.long_name}, of a Hebbian quench as N → ∞", one.units)
+        variables[f"hebbian_{name}"] = variable.describe(value.transpose(*order, missing_dims="ignore"))
     return variables

@@ -1,117 +1,144 @@
-"""A cell's path from its start, with the excess heat and the path cost along it."""
+"""The costs along a cell's path, and the efficiencies that follow from them.
 
-from contextlib import suppress
-from typing import Any, NamedTuple
+The path cost is the gain in I_G plus the dissipation that was integrated with the path. At a constant rate
+the closure's production is the fall of the divergence from the path's end, and so needs no integral. One
+linear unit also has the true production; see `regression.py`.
+"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
+from thermolearn.learning import statuses
+from thermolearn.learning.efficiency import Knowledge, balance, efficiency_status, heat_status
+from thermolearn.learning.gaussian import divergence_of_matrices
 from thermolearn.models.committee.parameters import Setup
-from thermolearn.models.committee.science.flow import LEARNT, Flow, State, Stuck, quietly, start
-from thermolearn.models.committee.science.outputs import of_overlaps
-from thermolearn.models.committee.science.steady import End
+from thermolearn.models.committee.science.flow import LEARNT_ERROR, Flow, State, start
+from thermolearn.models.committee.science.outputs import from_overlaps
+from thermolearn.models.committee.science.path import Path
+from thermolearn.models.committee.science.steady import course, whole_path
 
-LARGEST = 1e30  # the Q up to which a runaway is followed
-_TOLERANCE = 1e-10
-_ARRIVED = 1e-9  # a path this near its end stays there
-_ALMOST_ARRIVED = 1e-5  # what is left of the path cost is then of second order
-_SAMPLING = 10 ** (1 / 24)  # between the times at which the second law is checked
-_ROUNDING = 1e-9
-
-
-class Path(NamedTuple):
-    """Stacks over the times `t`. Where the path could not be followed they hold NaN."""
-
-    t: np.ndarray
-    V: np.ndarray
-    R: np.ndarray
-    dissipation: np.ndarray
+_SECOND_LAW_TOLERANCE = 1e-9  # in nats; a smaller violation is the solver's error
+_LEAST_DISSIPATION = 1e-17  # in nats; on a shorter way V hardly moves by more than the solver's tolerance
+_PRODUCTION_RTOL = 1e-3  # a cost that is a smaller share of the true production has under three good digits
+_IN_THE_END = np.array([np.inf])
 
 
-def excess_heat(Q_change: np.ndarray, R_change: np.ndarray, V_s: np.ndarray, R_s: np.ndarray) -> np.ndarray:
-    """Goldt & Seifert's (108) for matrices, Q̇_ex = −½·tr[V_s⁻¹(Q̇ − 2·R_s·Ṙᵀ)], between two states.
-
-    The subscript s marks the steady state. At a constant rate the path between the two does not matter.
-    """
-    return np.einsum("...ij,...ji->...", np.linalg.inv(V_s), 2 * R_s @ R_change.mT - Q_change) / 2
-
-
-def at_times(setup: Setup, end: End, times: np.ndarray) -> dict[str, Any]:
+def at_times(setup: Setup, times: np.ndarray) -> dict[str, Any]:
     """All outputs at increasing, finite times."""
-    path = _follow(setup, end.state, times, _ARRIVED)
-    outputs = _outputs(setup, end.state, path)
+    path, end = course(setup, times)
     asked = np.searchsorted(path.t, times)
-    lost = np.isnan(outputs["error"][asked]) & (end.status != "runaway")
-    learnt = setup.noiseless & (outputs["error"][asked] == 0)
-    status = np.select([lost, learnt], ["unconverged", "learnt"], _explained(setup, end.status))
-    return {name: values[asked] for name, values in outputs.items()} | {"status": status}
+    outputs = _outputs(setup, path, asked, [setup.nu * setup.schedule(t) for t in times.tolist()])
+    failed = (np.isnan(outputs["error"]) & (end.status != statuses.RUNAWAY)) | _is_unresolved(setup, path)
+    learnt = setup.noiseless & (outputs["error"] == 0)
+    # Without an equilibrium the weights may never settle, and no output needs their end.
+    is_endless = end.status == statuses.UNCONVERGED and not setup.has_equilibrium
+    status = _heat_status(setup, statuses.STEADY if is_endless else end.status)
+    outputs["status"] = np.select([failed, learnt], [statuses.UNCONVERGED, statuses.LEARNT], status)
+    outputs["closure_ok"] = outputs["closure_ok"][asked]
+    return outputs | efficiencies(setup, outputs, times) | {"phase": end.phase}
 
 
-def in_the_end(setup: Setup, end: End) -> dict[str, Any]:
-    """The costs of the whole path. The closure counts as failed if it failed anywhere on the way."""
-    names = ("excess_heat", "path_cost", "efficiency", "path_efficiency")
-    if end.state is None or not setup.has_equilibrium:
-        return dict.fromkeys(names, np.nan) | {"closure_ok": False, "status": _explained(setup, end.status)}
-    outputs = _outputs(setup, end.state, _follow(setup, end.state, np.array([np.inf]), _ALMOST_ARRIVED))
-    status = "unconverged" if np.isnan(outputs["error"][-1]) else end.status
-    return {name: outputs[name][-1] for name in names} | {
-        "closure_ok": outputs["closure_ok"].all(),
-        "status": status,
+def in_the_end(setup: Setup) -> dict[str, Any]:
+    """The long-time outputs, without `efficiencies`. The closure has failed if it did anywhere on the way."""
+    path, end = whole_path(setup)
+    is_lost = path.end and setup.has_equilibrium and np.isnan(path.dissipation[-1])
+    for stack, at_end in zip(path.states[1:], path.end[1:], strict=True) if path.end else ():
+        stack[-1] = at_end
+    outputs = _outputs(setup, path, np.array([-1]), [setup.at_final_rate().nu])
+    status = statuses.UNCONVERGED if is_lost or _is_unresolved(setup, path) else end.status
+    judged = end._replace(status=_heat_status(setup, status))._asdict()
+    return (
+        {name: values[0] for name, values in outputs.items()}
+        | judged
+        | {"closure_ok": outputs["closure_ok"].all()}
+    )
+
+
+def efficiencies(setup: Setup, outputs: Mapping[str, Any], times: np.ndarray = _IN_THE_END) -> dict[str, Any]:
+    """The true heat, the efficiencies, which count only what was gained, and the status that they leave."""
+    before, now = _known_at_start(setup), Knowledge(*(outputs[name] for name in Knowledge._fields))
+    gain = now.weight_information - before.weight_information
+    production, exact_status = (
+        values.reshape(np.shape(gain)) for values in _true_production(setup, outputs["status"], times)
+    )
+    true = balance(now, before, production, _PRODUCTION_RTOL)
+    closure = balance(now, before, outputs["nonadiabatic_entropy_closure"])
+    path = balance(now, before, outputs["path_cost"] - gain)
+    return {
+        "excess_heat": true.cost - outputs["entropy_change"],
+        "nonadiabatic_entropy": production,
+        "efficiency": true.efficiency,
+        "exact_status": efficiency_status(exact_status, true).tolist(),
+        "efficiency_closure": closure.efficiency,
+        "path_efficiency": path.efficiency,
+        "status": efficiency_status(outputs["status"], closure, path).tolist(),
     }
 
 
-def _explained(setup: Setup, status: str) -> str:
-    """A cell that is otherwise in order says why its heat is undefined."""
-    if status != "steady" or setup.has_equilibrium:
-        return status
-    return "zero_temperature" if setup.k else "no_potential"
+def _known_at_start(setup: Setup) -> Knowledge:
+    """With v0 = 0 the output knows nothing of a seed. It still counts, since the weights may lose it."""
+    if not setup.seed:
+        return Knowledge(0.0, 0.0)
+    first = start(setup)
+    outputs = from_overlaps(setup, first.Q[None], first.R[None], first.v[None], first.Q)
+    return Knowledge(
+        max(outputs["information"].item(), sys.float_info.min), outputs["weight_information"].item()
+    )
 
 
-def of_state(setup: Setup, V: np.ndarray, R: np.ndarray) -> dict[str, np.ndarray]:
-    """What depends on the state alone, for stacks of matrices. A student that has learnt gets the limit."""
-    outputs = of_overlaps(setup, V + R @ R.mT, R, start(setup).Q)
-    learnt = setup.noiseless & (outputs["error"] < LEARNT)
+def _true_production(setup: Setup, status: Any, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The true production and its status by time. `status` is that of the states."""
+    if not setup.is_regression:
+        status = statuses.NOT_BUILT_FOR_HIDDEN_UNITS
+    elif np.all(np.asarray(status) == statuses.STEADY):
+        from thermolearn.models.committee.science.regression import true_production  # slow to import
+
+        return true_production(setup, times)
+    return np.full(times.size, np.nan), np.full(times.size, status, object)
+
+
+def _is_unresolved(setup: Setup, path: Path) -> bool:
+    """Whether the student learns so little that the cost of the whole path has no digits."""
+    return bool(
+        setup.nu and path.end and path.states.R.any() and 0 < abs(path.dissipation[-1]) < _LEAST_DISSIPATION
+    )
+
+
+def _heat_status(setup: Setup, status: str) -> str:
+    """A steady cell without an equilibrium says why its heat is undefined. A multistable one stays so."""
+    return heat_status(status, setup.k, setup.temperature).item() if status == statuses.STEADY else status
+
+
+def _outputs(setup: Setup, path: Path, rows: np.ndarray, rates: list[float]) -> dict[str, np.ndarray]:
+    """The outputs at some rows of the path, where ν has these `rates`. `closure_ok` is given at all rows."""
+    symmetry, V, R, v = path.states
+    production = np.full(path.t.size, np.nan)
+    if path.end and setup.has_closure:
+        divergence = divergence_of_matrices(V, R, path.end.V, path.end.R)
+        production = divergence[0] - divergence
+    outputs = _state_outputs(setup, State(symmetry, V[rows], R[rows], v[rows]), rates)
+    gain = outputs["weight_information"] - _known_at_start(setup).weight_information
+    return outputs | {
+        "path_cost": gain + (np.nan if _is_unresolved(setup, path) else path.dissipation[rows]),
+        "nonadiabatic_entropy_closure": production[rows],
+        "excess_heat_closure": gain + production[rows] - outputs["entropy_change"],
+        "closure_ok": production >= -_SECOND_LAW_TOLERANCE,
+    }
+
+
+def _state_outputs(setup: Setup, states: State, rates: list[float]) -> dict[str, np.ndarray]:
+    """The outputs that depend on a state alone. A student that has learnt gets their limits."""
+    R = states.R
+    outputs = from_overlaps(setup, states.Q, R, states.v, start(setup).Q)
+    learnt = setup.noiseless & (outputs["error"] < LEARNT_ERROR)
     outputs["error"][learnt], outputs["information"][learnt] = 0.0, np.inf
-    return outputs | {"specialisation": R[:, 0, 0] - R[:, 0, min(1, setup.teachers - 1)]}
-
-
-def _follow(setup: Setup, end: State | None, times: np.ndarray, near: float) -> Path:
-    """The path at t = 0, at `times`, and at samples in between until it is `near` its end."""
-    symmetry, V, R = start(setup)
-    flow, y = Flow(setup, symmetry, 10 * LARGEST), symmetry.pack(V, R)
-    size, samples = y.size, flow.times(_SAMPLING)
-    t = np.unique(np.concatenate([[0], samples[samples < times[-1]], times]))
-    rows = np.full((t.size, size + 1), np.nan)
-    path = flow.path(np.append(y, 0.0) if setup.has_equilibrium else y, _TOLERANCE)
-    goal = symmetry.pack(end.V, end.R) if end else np.full(size, np.inf)
-    reach = near * flow.scales(goal if end else y)
-    followed = 0
-    with quietly(), suppress(Stuck):
-        for followed, time in enumerate(t[np.isfinite(t)]):
-            y = path(time)
-            if y[0] > LARGEST:
-                break
-            rows[followed, : y.size] = y
-            if (np.abs(y[:size] - goal) < reach).all() or (end and flow.has_learnt(y)):
-                rows[followed + 1 :] = *goal, rows[followed, -1]
-                break
-    kept = (np.arange(t.size) <= followed) | np.isin(t, times)
-    return Path(t[kept], *symmetry.unpack(rows[kept, :size]), rows[kept, -1])
-
-
-def _outputs(setup: Setup, end: State | None, path: Path) -> dict[str, np.ndarray]:
-    outputs = of_state(setup, path.V, path.R)
-    Q, R, I, I_G = (outputs[name] for name in ("Q", "R", "information", "weight_information"))
-    heat = np.full(path.t.size, np.nan)
-    if end and setup.has_equilibrium:
-        heat = excess_heat(Q - Q[0], R - R[0], end.V, end.R)
-    gained = I_G - I_G[0]  # a seed has information of its own
-    cost, path_cost = outputs["entropy_change"] + heat, gained + path.dissipation
-    spent = (path.t > 0) & (setup.nu > 0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return outputs | {
-            "excess_heat": heat,
-            "path_cost": path_cost,
-            "efficiency": np.where(spent, I / cost, np.nan),
-            "path_efficiency": np.where(spent, I / path_cost, np.nan),
-            "closure_ok": cost >= gained - _ROUNDING,
-        }
+    flow = Flow(setup, states.symmetry)
+    return outputs | {
+        "specialisation": R[:, 0, 0] - R[:, 0, min(1, setup.teachers - 1)],
+        "heat_rate": np.array(
+            [flow.heat_rate(y, nu) for y, nu in zip(flow.pack(states), rates, strict=True)]
+        ),
+    }

@@ -3,23 +3,16 @@
 import numpy as np
 import xarray as xr
 
-from thermolearn.models.dual_perceptron.claims.paper import (
-    COORDINATES,
-    PAPER,
-    RESOURCES,
-    ROUNDING,
-)
-from thermolearn.study.claims import (
-    EXACT,
-    SHOWN,
-    Claim,
-    Finding,
-    claims_of,
-    need,
-)
+from thermolearn.models.dual_perceptron.claims.paper import COORDINATES, PAPER, RESOURCES, ROUNDING
+from thermolearn.study.claims import EXACT, SHOWN, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)
+
+
+def _rounded(gap: float) -> float:
+    """A gap without its rounding error, for printing. Adding 0 turns −0 into 0."""
+    return round(gap, 9) + 0
 
 
 @claim(
@@ -39,7 +32,7 @@ def information_below_capacity(random: xr.Dataset, best: xr.Dataset) -> Finding:
     exact_gap = (best.capacity - best.information).values
     value = (
         f"(C − I)/N from {gap.min():.3f} to {gap.max():.3f} bits for random couplings; "
-        f"C − I from {round(exact_gap.min(), 9) + 0:.3f} to {exact_gap.max():.3f} bits for the best"
+        f"C − I from {_rounded(exact_gap.min()):.3f} to {exact_gap.max():.3f} bits for the best"
     )
     holds = (gap >= -4 * error - ROUNDING).all() and (exact_gap >= -ROUNDING).all()
     return Finding(value, f"up to ± {error.max():.3f} for random couplings", holds)
@@ -53,7 +46,9 @@ def information_below_capacity(random: xr.Dataset, best: xr.Dataset) -> Finding:
     "information/information",
 )
 def volume_limit(table: xr.Dataset) -> Finding:
-    return _limit(table.sel(alpha=table.alpha <= 1.5), "random_label_entropy", "random_label_theory")
+    return _compare_with_theory(
+        table.sel(alpha=table.alpha <= 1.5), "random_label_entropy", "random_label_theory"
+    )
 
 
 @claim(
@@ -64,10 +59,11 @@ def volume_limit(table: xr.Dataset) -> Finding:
     "information/information",
 )
 def information_limit(table: xr.Dataset) -> Finding:
-    return _limit(table, "information", "information_theory")
+    return _compare_with_theory(table, "information", "information_theory")
 
 
-def _limit(table: xr.Dataset, measured: str, theory: str) -> Finding:
+def _compare_with_theory(table: xr.Dataset, measured: str, theory: str) -> Finding:
+    """Whether a mean at the largest N is within 4 standard errors, or 3%, of the replica value."""
     need(table.n.max() >= 100, "N ≥ 100")
     large = table.isel(n=-1)
     gap, error = (
@@ -126,7 +122,7 @@ def source_bound(table: xr.Dataset) -> Finding:
     need(1 in table.bits and table.alpha.max() >= 32, "binary couplings at a load of 32 or more")
     least = float(table.least_source_gap.min(skipna=False))
     left = float(abs(table.least_source_gap.sel(bits=1).isel(alpha=-1)).max(skipna=False))
-    value = f"least I₀ − I: {round(least, 9) + 0:.3g} bits; at the highest load {round(left, 9):.3g} bits"
+    value = f"least I₀ − I: {_rounded(least):.3g} bits; at the highest load {_rounded(left):.3g} bits"
     return Finding(value, EXACT, least >= -ROUNDING and left <= ROUNDING)
 
 
@@ -140,7 +136,7 @@ def source_bound(table: xr.Dataset) -> Finding:
 )
 def resource_bound(table: xr.Dataset) -> Finding:
     gap = table.least_capacity_gap.values
-    return Finding(f"least gap: {round(gap.min(), 9) + 0:.3g} bits", EXACT, (gap >= -ROUNDING).all())
+    return Finding(f"least gap: {_rounded(gap.min()):.3g} bits", EXACT, (gap >= -ROUNDING).all())
 
 
 @claim(

@@ -11,14 +11,7 @@ from thermolearn.models.dual_perceptron.claims.paper import (
     ROUNDING,
     general_position,
 )
-from thermolearn.study.claims import (
-    EXACT,
-    SHOWN,
-    Claim,
-    Finding,
-    claims_of,
-    need,
-)
+from thermolearn.study.claims import EXACT, SHOWN, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)

@@ -10,7 +10,7 @@ COORDINATES = (
     *("ensemble", "correlation", "exponent", "input", "output"),
 )
 COUNTS, MACHINES, RESOURCES = "domains/counts", "machines/machines", "resources/resources"
-ROUNDING = 1e-9
+ROUNDING = 1e-9  # bits; by this much rounding may break an inequality whose two sides are equal
 
 
 def general_position(counts: xr.Dataset) -> xr.Dataset:

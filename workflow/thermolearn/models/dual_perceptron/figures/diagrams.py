@@ -3,15 +3,16 @@
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, FancyBboxPatch
 
-from thermolearn.plotting.colours import BLUE, GREY, INK, RED
+from thermolearn.plotting.colours import BLACK, BLUE, GREY, RED
 from thermolearn.plotting.drawing import drawing
-from thermolearn.plotting.sheet import Sheet, panels
+from thermolearn.plotting.figure import StyledFigure
+from thermolearn.plotting.layout import panels
 
 Point = tuple[float, float]
 PATTERN, COUPLING = RED, BLUE
 
 
-def _canvas(titles: tuple[str, str]) -> tuple[Sheet, list[Axes]]:
+def _canvas(titles: tuple[str, str]) -> tuple[StyledFigure, list[Axes]]:
     figure, axes = panels(2)
     rows = figure.axes[0].get_gridspec().nrows  # type: ignore[union-attr]
     figure.set_figheight(0.42 * rows**2 * figure.get_figwidth())
@@ -21,13 +22,13 @@ def _canvas(titles: tuple[str, str]) -> tuple[Sheet, list[Axes]]:
     return figure, axes
 
 
-def _label(ax: Axes, at: Point, words: str, colour: str = INK, size: str = "medium") -> None:
-    ax.text(*at, words, color=colour, size=size, ha="center", va="center", zorder=4)
+def _label(ax: Axes, at: Point, text: str, colour: str = BLACK, size: str = "medium") -> None:
+    ax.text(*at, text, color=colour, size=size, ha="center", va="center", zorder=4)
 
 
-def _node(ax: Axes, at: Point, words: str, colour: str) -> None:
+def _node(ax: Axes, at: Point, text: str, colour: str) -> None:
     ax.add_patch(Circle(at, 0.52, facecolor="white", edgecolor=colour, linewidth=1.3, zorder=3))
-    _label(ax, at, words, colour)
+    _label(ax, at, text, colour)
 
 
 def _box(ax: Axes, at: Point, size: Point, edge: str) -> None:
@@ -35,7 +36,7 @@ def _box(ax: Axes, at: Point, size: Point, edge: str) -> None:
     ax.add_patch(FancyBboxPatch(corner, *size, "round,pad=0,rounding_size=0.2", fc="white", ec=edge, lw=1.3))
 
 
-def _arrow(ax: Axes, start: Point, end: Point, colour: str = INK) -> None:
+def _arrow(ax: Axes, start: Point, end: Point, colour: str = BLACK) -> None:
     ax.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0})
 
 
@@ -48,14 +49,14 @@ def _layer(ax: Axes, x: float, heights: list[float], form: str, last: str, colou
 
 
 @drawing()
-def perceptrons() -> Sheet:
+def perceptrons() -> StyledFigure:
     """A perceptron and its dual."""
     figure, (left, right) = _canvas((r"perceptron $\mathcal{A}$", r"dual perceptron $\mathcal{A}^*$"))
     heights = [6.1, 4.2, 1.9]
     for x, y in _layer(left, 2, heights, r"$\xi^\mu_#$", "N", PATTERN):
         left.plot([x, 8], [y, 4.2], color=COUPLING, linewidth=1.1)
-    _node(left, (8, 4.2), r"$\sigma^\mu$", INK)
-    outputs = _layer(right, 8, [6.3, 5.05, 3.8, 1.7], r"$\sigma^#$", "p", INK)
+    _node(left, (8, 4.2), r"$\sigma^\mu$", BLACK)
+    outputs = _layer(right, 8, [6.3, 5.05, 3.8, 1.7], r"$\sigma^#$", "p", BLACK)
     for x, y in _layer(right, 2, heights, "$J_#$", "N", COUPLING):
         for end in outputs:
             right.plot([x, end[0]], [y, end[1]], color=PATTERN, linewidth=0.9)
@@ -72,16 +73,16 @@ def perceptrons() -> Sheet:
 
 
 @drawing()
-def machines() -> Sheet:
+def machines() -> StyledFigure:
     """A general learning machine and its dual."""
     figure, (left, right) = _canvas((r"machine $\mathcal{A}$", r"dual machine $\mathcal{A}^*$"))
-    for ax, (source, built_in), (given, drawn), words in (
+    for ax, (source, built_in), (given, drawn), text in (
         (left, (PATTERN, COUPLING), (r"$\xi$", r"$\xi\sim\rho^*$"), r"$N$ couplings $J\sim\rho$"),
         (right, (COUPLING, PATTERN), ("$J$", r"$J\sim\rho$"), r"$p$ patterns $\Xi\sim\rho^*$"),
     ):
         _node(ax, (1.1, 4.4), given, source)
         _label(ax, (1.1, 3.3), drawn, source)
-        _label(ax, (5, 0.45), words, built_in)
+        _label(ax, (5, 0.45), text, built_in)
     _label(left, (1.1, 5.5), "$M$ inputs", PATTERN)
     _label(right, (1.1, 5.5), "$N$ inputs", COUPLING)
     _box(left, (5, 4.4), (3.2, 2.2), COUPLING)
@@ -89,11 +90,11 @@ def machines() -> Sheet:
     _arrow(left, (1.62, 4.4), (3.4, 4.4), PATTERN)
     _arrow(left, (5, 0.9), (5, 3.3), COUPLING)
     _arrow(left, (6.6, 4.4), (8.38, 4.4))
-    _node(left, (8.9, 4.4), r"$\sigma$", INK)
+    _node(left, (8.9, 4.4), r"$\sigma$", BLACK)
     _box(right, (5, 4.4), (3.2, 5.6), GREY)
     _arrow(right, (5, 0.9), (5, 1.6), PATTERN)
     heights = [6.3, 4.8, 2.5]
-    for (_, y), index in zip(_layer(right, 8.9, heights, r"$\sigma^#$", "p", INK), "12p", strict=True):
+    for (_, y), index in zip(_layer(right, 8.9, heights, r"$\sigma^#$", "p", BLACK), "12p", strict=True):
         _box(right, (5, y), (2.5, 1.05), PATTERN)
         _label(right, (5, y), rf"$A(\,\cdot\,,\xi^{index})$")
         _arrow(right, (1.62, 4.4), (3.75, y), COUPLING)

@@ -1,50 +1,66 @@
-"""Everything about one given set of patterns, with or without labels."""
+"""Analyse given patterns: their domains and information and, with labels, margin, volume and couplings.
+
+The information is the mean of −log₂ P over the codes of random inputs. It comes from the exact volumes of all
+domains where these are few. Otherwise P is the frequency of a common code, and the volume of a rare one.
+"""
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
-from scipy.special import entr
+from scipy.special import digamma, entr
 
 from thermolearn.core.keys import stream
 from thermolearn.core.parameter import flag
 from thermolearn.core.progress import progress_bar
 from thermolearn.core.signature import takes
+from thermolearn.core.statistics import estimate_mean
 from thermolearn.core.sweep import Variable, sweep
 from thermolearn.core.threads import serial_blas
+from thermolearn.learning import statuses
 from thermolearn.models.dual_perceptron.parameters import (
     DECODER,
     DRAWS,
-    MAX_AUDIT_P,
     OWN_THRESHOLD,
     SEED,
     is_large,
 )
 from thermolearn.models.dual_perceptron.science.arrangement import domains
+from thermolearn.models.dual_perceptron.science.blockwise import arrangement_size_in_blocks, hebbian
 from thermolearn.models.dual_perceptron.science.coding import decoded
-from thermolearn.models.dual_perceptron.science.exact import MAX_RANK, exact_volume
+from thermolearn.models.dual_perceptron.science.exact_volumes import MAX_RANK, exact_volume
 from thermolearn.models.dual_perceptron.science.geometry import (
     MAX_SIGNS,
+    ArrangementSize,
+    arrangement_size,
     check_labels,
     check_patterns,
-    extent,
     homogeneous,
-    in_span,
 )
-from thermolearn.models.dual_perceptron.science.large import extent_in_blocks, hebbian
-from thermolearn.models.dual_perceptron.science.results import LN2, described, estimate, with_errors
-from thermolearn.models.dual_perceptron.science.separation import widest_plane
-from thermolearn.models.dual_perceptron.science.volumes import log_volume, surprise
+from thermolearn.models.dual_perceptron.science.results import LN2, as_dataset, with_errors
+from thermolearn.models.dual_perceptron.science.scaling import rescaled
+from thermolearn.models.dual_perceptron.science.separation import max_margin_plane
+from thermolearn.models.dual_perceptron.science.volumes import (
+    default_method,
+    log_volume,
+    status_of,
+    surprisal,
+)
 
-MAX_EXACT_DOMAINS = 3_000
-BATCH, MAX_BATCHES = 1000, 1000  # of sampled inputs
-MAX_SAMPLED_SIGNS = 300_000_000
-MAX_UNSEEN = 0.1  # Good and Turing's estimate of the volume that the sample missed
-MAX_AUDIT_WORK = 15_000  # patterns times bits of volume: some seconds of Monte Carlo
+MAX_EXACT_DOMAINS = 3_000  # their exact volumes take some seconds
+VOLUME_SUM_TOLERANCE = 1e-9  # exact volumes whose sum is further from 1 have been spoilt by rounding
+BATCH, MAX_BATCHES = 1000, 500  # random inputs are encoded in batches of this size, to bound the memory
+MAX_SAMPLED_SIGNS = 150_000_000  # in each of two samples; it bounds the time that they take
+COMMON = 10  # a code that a first sample holds this often has a frequency in a second that is nearly unbiased
+# If nearly all codes of a small pilot sample differ, few are common, and the samples stay that small.
+PILOT_BATCHES, MAX_DISTINCT_IN_PILOT = 2, 0.97
 
 VARIABLES = {
+    "status": Variable("ok; approximate if the information or the volume is by propagation; or unconverged"),
     "rank": Variable("rank of the patterns"),
     "capacity_bound": Variable("capacity of as many distinct planes of this rank in general position", "bit"),
     "domain_count": Variable("number of domains Δ"),
@@ -72,30 +88,77 @@ VARIABLES = {
 _OF_ANALYSE = {name: variable for name, variable in VARIABLES.items() if name != "code"}
 
 
-def _by_frequencies(rows: np.ndarray, rng: np.random.Generator) -> dict[str, float] | None:
-    """The entropy of sampled codes; None if too many of them are seen only once.
+class _CodeSample(NamedTuple):
+    """The codes of random inputs, each as a hash: the sum of the `keys` of its positive outputs."""
 
-    Miller and Madow's correction of the bias is rough for rare codes, so it also counts as an error.
+    keys: np.ndarray
+    common: np.ndarray  # the codes that were common in an earlier, independent sample
+    is_rare: np.ndarray  # for each input, whether its code is not among them
+    surprisals: np.ndarray  # for each input, −log₂ of its code's frequency
+
+
+def _random_codes(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return rng.standard_normal((BATCH, rows.shape[1])) @ rows.T > 0
+
+
+def _sample_codes(rows: np.ndarray, rng: np.random.Generator) -> _CodeSample:
+    """One sample picks the common codes and another counts them, so that the choice biases no count."""
+    keys = rng.integers(2**64, size=len(rows), dtype=np.uint64)
+
+    def sample(batches: int) -> np.ndarray:
+        return np.concatenate([_random_codes(rows, rng) @ keys for _ in range(batches)])
+
+    batches, pilot = PILOT_BATCHES, sample(PILOT_BATCHES)
+    if np.unique(pilot).size <= MAX_DISTINCT_IN_PILOT * pilot.size:
+        batches = min(MAX_BATCHES, MAX_SAMPLED_SIGNS // (BATCH * max(rows.shape)))
+    codes, counts = np.unique(sample(batches), return_counts=True)
+    common = codes[counts >= COMMON]
+    codes, counts = np.unique(sample(batches), return_counts=True)
+    # With the digamma function for the logarithm, the bias falls exponentially with the expected count.
+    surprisals = (digamma(counts.sum()) - digamma(counts)) / LN2
+    return _CodeSample(
+        keys, common, np.repeat(~np.isin(codes, common), counts), np.repeat(surprisals, counts)
+    )
+
+
+def _rare_codes(rows: np.ndarray, sample: _CodeSample, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """The outputs ±1 of fresh random inputs whose codes are not common, without end."""
+    while True:
+        codes = _random_codes(rows, rng)
+        for code in codes[~np.isin(codes @ sample.keys, sample.common)]:
+            yield np.where(code, 1, -1)
+
+
+def _sampled_information(
+    rows: np.ndarray, size: ArrangementSize, draws: int, rng: np.random.Generator
+) -> dict[str, Any]:
+    """The information from the frequencies of the common codes, and the volumes of up to `draws` rare ones.
+
+    A frequency says little of a rare code: its domain may be hundreds of bits smaller than one in the sample.
     """
-    hashes = rng.integers(2**64, size=len(rows), dtype=np.uint64)
+    sample = _sample_codes(rows, rng)
+    inputs, rare = sample.is_rare.size, int(sample.is_rare.sum())
+    mean, _, error = estimate_mean(sample.surprisals)
+    # Rare codes have about the capacity as their mean surprisal, at most. One more may have gone unseen.
+    rare_part = (rare + 1) / inputs * math.log2(size.bound)
+    if rare_part <= error or rare < COMMON:
+        method, rare_error = "frequencies", rare_part
+    else:
+        draws = draws if rare > inputs / 2 else min(draws, rare)  # this bounds the search for them
+        codes = progress_bar(islice(_rare_codes(rows, sample, rng), draws), total=draws, unit="draw")
+        of_rare = estimate_mean(np.array([surprisal(rows * code[:, None], rng) for code in codes]))
+        mean, _, error = estimate_mean(np.where(sample.is_rare, of_rare.mean, sample.surprisals))
+        method, rare_error = default_method(size.rank), rare / inputs * of_rare.standard_error
+    return {
+        "information": mean,
+        # The last term is the scatter of second order, which is all that is left if all volumes are equal.
+        "information_se": math.hypot(error, rare_error, math.sqrt(sample.common.size) / inputs),
+        "information_method": "sampled exact volumes" if method == "exact" else method,
+    }
 
-    def batch() -> np.ndarray:
-        return (rng.standard_normal((BATCH, rows.shape[1])) @ rows.T > 0) @ hashes
 
-    pilot = np.concatenate([batch(), batch()])
-    if np.unique(pilot).size > 0.97 * pilot.size:
-        return None
-    batches = min(MAX_BATCHES, MAX_SAMPLED_SIGNS // (BATCH * len(rows)))
-    counts = np.unique([batch() for _ in range(batches)], return_counts=True)[1]
-    if (counts == 1).sum() > MAX_UNSEEN * counts.sum():
-        return None
-    correction = (len(counts) - 1) / (2 * counts.sum() * LN2)
-    found = estimate("information", np.repeat(correction - np.log2(counts / counts.sum()), counts))
-    return found | {"information_se": math.hypot(found["information_se"], correction)}
-
-
-def _is_small(patterns: np.ndarray) -> bool:
-    size = extent(patterns)
+def _has_exact_volumes(patterns: np.ndarray) -> bool:
+    size = arrangement_size(patterns)
     return (
         size.rank <= MAX_RANK and size.bound <= MAX_EXACT_DOMAINS and size.bound * len(patterns) <= MAX_SIGNS
     )
@@ -103,17 +166,19 @@ def _is_small(patterns: np.ndarray) -> bool:
 
 def _volumes(patterns: np.ndarray) -> np.ndarray | None:
     """The exact volume of each row of `domains`; None if they are too many, or rounding spoils their sum."""
-    if not _is_small(patterns):
+    if not _has_exact_volumes(patterns):
         return None
-    live = patterns.any(axis=1)
-    if not live.any():
+    nonzero = patterns.any(axis=1)
+    if not nonzero.any():
         return np.ones(1)
-    volumes = np.array([exact_volume(patterns[live] * s[live, None]) for s in domains(patterns)])
-    return volumes if abs(volumes.sum() - 1) < 1e-9 else None
+    volumes = np.array([exact_volume(patterns[nonzero] * s[nonzero, None]) for s in domains(patterns)])
+    return volumes if abs(volumes.sum() - 1) < VOLUME_SUM_TOLERANCE else None
 
 
-def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> dict[str, Any]:
-    """By the most accurate method that the size allows."""
+def _information(
+    patterns: np.ndarray, size: ArrangementSize, draws: int, rng: np.random.Generator
+) -> dict[str, Any]:
+    """The information, by the most accurate method that the size allows."""
     if (volumes := _volumes(patterns)) is not None:
         entropy = entr(volumes).sum() / LN2
         return {
@@ -122,30 +187,28 @@ def _information(patterns: np.ndarray, draws: int, rng: np.random.Generator) -> 
             "information_method": "exact",
             "volume": volumes,
         }
-    rows = in_span(patterns[patterns.any(axis=1)])[0]
-    if found := _by_frequencies(rows, rng):
-        return {**found, "information_method": "frequencies"}
-    codes = (np.sign(rows @ rng.standard_normal(rows.shape[1])) for _ in range(draws))
-    gains = [surprise(rows * code[:, None]) for code in progress_bar(codes, total=draws, unit="draw")]
-    method = "sampled exact volumes" if rows.shape[1] <= MAX_RANK else "propagation"
-    return {**estimate("information", gains), "information_method": method}
+    return _sampled_information(rescaled(patterns[patterns.any(axis=1)]), size, draws, rng)
 
 
-def _supervised(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed: int) -> dict[str, Any]:
-    volume = log_volume(patterns, labels)
-    affordable = len(patterns) <= MAX_AUDIT_P and -volume.bits * len(patterns) <= MAX_AUDIT_WORK
-    if volume.method == "propagation" and affordable:
-        sampled = log_volume(patterns, labels, "monte_carlo", seed)
-        volume = volume if math.isnan(sampled.bits) else sampled
+def _status(values: dict[str, Any]) -> str:
+    """The worse of the statuses of the information and the volume, as far as they were asked for."""
+    methods = {"information": "information_method", "log_volume": "volume_method"}
+    found = {status_of(values[name], values[method]) for name, method in methods.items() if name in values}
+    return next((word for word in (statuses.UNCONVERGED, statuses.APPROXIMATE) if word in found), statuses.OK)
+
+
+def _analyse_labels(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed: int) -> dict[str, Any]:
+    """The volume of the labels' domain, and each decoder's couplings with their stabilities and errors."""
+    volume = log_volume(patterns, labels, seed=seed)
     separable = volume.bits != -math.inf
-    signed, live = patterns * labels[:, None], patterns.any(axis=1)
+    signed, nonzero = patterns * labels[:, None], patterns.any(axis=1)
     couplings = np.full((len(DECODER.choices), patterns.shape[1]), math.nan)
     for i, decoder in enumerate(DECODER.choices):
         if learnable and separable and decoder == "max_margin":
-            plane = widest_plane(patterns[:, :-1], labels)
+            plane = max_margin_plane(patterns[:, :-1], labels)
             couplings[i] = math.nan if plane is None else plane
-        elif live.any() and (separable or decoder == "hebb"):
-            couplings[i] = decoded(signed if live.all() else signed[live], decoder)
+        elif nonzero.any() and (separable or decoder == "hebb"):
+            couplings[i] = decoded(signed if nonzero.all() else signed[nonzero], decoder)
     stability = couplings @ signed.T
     if learnable:
         with np.errstate(divide="ignore"):  # J = 0 puts the plane at infinity
@@ -162,7 +225,7 @@ def _supervised(patterns: np.ndarray, labels: np.ndarray, learnable: bool, seed:
     }
 
 
-def _analysed(
+def _analyse(
     patterns: Any,
     labels: Any,
     threshold: str,
@@ -175,10 +238,11 @@ def _analysed(
     labels = None if labels is None else check_labels(labels, len(patterns))
     draws, seed = DRAWS.check(draws), SEED.check(seed)
     outputs = domains(patterns) if flag("list_domains", list_domains) else None
-    size = extent(patterns)
+    size = arrangement_size(patterns)
     values: dict[str, Any] = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
     if information:
-        values |= _information(patterns, draws, np.random.default_rng(stream(seed, "own patterns", {})))
+        rng = np.random.default_rng(stream(seed, "own patterns", {}))
+        values |= _information(patterns, size, draws, rng)
     if outputs is None:
         values.pop("volume", None)
     else:
@@ -190,12 +254,13 @@ def _analysed(
             values["redundancy"] = values["capacity"] - values["information"]
             values["redundancy_se"] = values["information_se"]
         values["outputs"] = outputs
-    return (
-        values if labels is None else values | _supervised(patterns, labels, threshold == "learnable", seed)
-    )
+    if labels is not None:
+        values |= _analyse_labels(patterns, labels, threshold == "learnable", seed)
+    return values | {"status": _status(values)}
 
 
 def name_decoders(table: xr.Dataset) -> xr.Dataset:
+    """Give the dimension `decoder` its coordinate."""
     if "decoder" in table.dims:
         table.coords["decoder"] = ("decoder", list(DECODER.choices[: table.sizes["decoder"]]), DECODER.attrs)
     return table
@@ -225,7 +290,7 @@ def analyse(
     list_domains : True or False
         False skips the enumeration, and the outputs that need it.
     draws : a whole number from 2
-        The inputs that are used where the information of many domains is estimated from their volumes.
+        The most codes whose volumes are found, where they are too rare for their frequencies to be counted.
 
     Examples
     --------
@@ -236,7 +301,7 @@ def analyse(
     (6, 2.5, 0.447)
     """
     return name_decoders(
-        described(_analysed(patterns, labels, threshold, list_domains, draws, seed), VARIABLES)
+        as_dataset(_analyse(patterns, labels, threshold, list_domains, draws, seed), VARIABLES)
     )
 
 
@@ -258,11 +323,15 @@ def summary(
 
     def cell(draws: int) -> dict[str, Any]:
         if is_large(*patterns.shape):
-            size = extent_in_blocks(patterns, threshold)
-            values = {"rank": np.int64(size.rank), "capacity_bound": math.log2(size.bound)}
+            size = arrangement_size_in_blocks(patterns, threshold)
+            values = {
+                "rank": np.int64(size.rank),
+                "capacity_bound": math.log2(size.bound),
+                "status": statuses.OK,
+            }
         else:
             to_separate = labels if separability else None
-            values = _analysed(patterns, to_separate, threshold, list_domains, draws, seed, information)
+            values = _analyse(patterns, to_separate, threshold, list_domains, draws, seed, information)
         if labels is not None and not separability:
             values |= hebbian(patterns, labels, threshold)
         return {name: value for name, value in values.items() if "domain" not in VARIABLES[name].dims}

@@ -1,4 +1,8 @@
-"""Enumerate the domains of given patterns (Sec. 2.2), by two independent methods."""
+"""Enumerate the domains of given patterns (Sec. 2.2), which are the cells of an arrangement of hyperplanes.
+
+There are two independent methods. `by_vertices` finds each cell from its lowest vertex; it is fast, and needs
+patterns in general position. `by_splitting` adds one hyperplane at a time, and takes any patterns.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -10,22 +14,26 @@ from scipy.linalg import qr
 from thermolearn.core.threads import serial_blas
 from thermolearn.models.dual_perceptron.parameters import MAX_P, THRESHOLD
 from thermolearn.models.dual_perceptron.science.geometry import (
+    ROUNDING,
+    angle_tolerance,
+    arrangement_size,
     check_enumeration,
     check_patterns,
     distinct,
-    extent,
     homogeneous,
-    slack,
     unit,
     whitened,
 )
 
 _ESTIMATORS = (
     "Use count_domains(n, p) for their number in general position, and "
-    "analyse(patterns, list_domains=False) to estimate the information by expectation propagation."
+    "analyse(patterns, list_domains=False) to estimate the information by sampling."
 )
-# A row of signs as one number: exact up to 64 planes, and a 64-bit hash beyond.
-_WEIGHTS = np.concatenate(
+_CHUNK = 500_000  # vertices are handled in arrays of about this many numbers, to bound the memory
+_UNRELIABLE = 0.1  # a vertex with a larger relative rounding error belongs to planes that are dependent
+_PROJECTION_ROUNDING = 1e-15  # the absolute error of a unit normal after its projection onto a plane
+# These turn a row of signs into one number, which is exact up to 64 planes and a 64-bit hash beyond.
+_KEY_WEIGHTS = np.concatenate(
     [
         2 ** np.arange(64, dtype=np.uint64),
         np.random.default_rng(0).integers(2**64, size=MAX_P, dtype=np.uint64),
@@ -61,7 +69,9 @@ def domains(patterns: ArrayLike, threshold: str = "zero") -> np.ndarray:
     """
     patterns, threshold = check_patterns(patterns), THRESHOLD.check(threshold)
     planes = homogeneous(patterns, threshold)
-    check_enumeration(extent(planes).bound // (1 + (threshold == "fixed")), len(patterns), _ESTIMATORS)
+    check_enumeration(
+        arrangement_size(planes).bound // (1 + (threshold == "fixed")), len(patterns), _ESTIMATORS
+    )
     positive = _outputs(planes)
     if threshold == "fixed":
         positive = positive[positive[:, -1], :-1]
@@ -72,46 +82,48 @@ def domains(patterns: ArrayLike, threshold: str = "zero") -> np.ndarray:
 def recount(patterns: np.ndarray, threshold: str) -> int:
     """The number of distinct outputs at points inside the domains of non-zero patterns.
 
-    `by_vertices` lists one row for each term of Cover's sum. This count owes nothing to that formula.
+    `by_vertices` lists one row for each term of Cover's sum. This count is independent of that formula.
     """
-    rows, _, gain = whitened(homogeneous(patterns, threshold))
-    rows, index, sign = distinct(rows, slack(gain))
-    positive = (by_splitting(rows, slack(gain)) @ rows.T > 0)[:, index] ^ (sign < 0)
+    rows, _, condition = whitened(homogeneous(patterns, threshold))
+    rows, index, sign = distinct(rows, angle_tolerance(condition))
+    positive = (by_splitting(rows, angle_tolerance(condition)) @ rows.T > 0)[:, index] ^ (sign < 0)
     if threshold == "fixed":
         positive = positive[positive[:, -1]]
     return len(np.unique(np.packbits(positive, axis=1), axis=0))
 
 
 def _outputs(patterns: np.ndarray) -> np.ndarray:
-    live = patterns.any(axis=1)
-    if not live.any():
+    """For each domain at zero threshold, which patterns have the output +1."""
+    nonzero = patterns.any(axis=1)
+    if not nonzero.any():
         return np.zeros((1, len(patterns)), bool)
-    rows, _, gain = whitened(patterns[live])
-    rows, index, sign = distinct(rows, slack(gain))
-    found = by_vertices(rows, gain)
+    rows, _, condition = whitened(patterns[nonzero])
+    rows, index, sign = distinct(rows, angle_tolerance(condition))
+    found = by_vertices(rows, condition)
     if found is None:
-        found = by_splitting(rows, slack(gain)) @ rows.T > 0
+        found = by_splitting(rows, angle_tolerance(condition)) @ rows.T > 0
     positive = np.zeros((len(found), len(patterns)), bool)
-    positive[:, live] = found[:, index] ^ (sign < 0)
+    positive[:, nonzero] = found[:, index] ^ (sign < 0)
     return positive
 
 
 def _subsets(m: int, k: int) -> Iterator[np.ndarray]:
     subsets = itertools.combinations(range(m), k)
-    while chunk := list(itertools.islice(subsets, 1 + 500_000 // (m + k * k))):
+    while chunk := list(itertools.islice(subsets, 1 + _CHUNK // (m + k * k))):
         yield np.array(chunk)
 
 
-def by_vertices(rows: np.ndarray, gain: float = 1.0) -> np.ndarray | None:
+def by_vertices(rows: np.ndarray, condition: float = 1.0) -> np.ndarray | None:
     """The outputs of unit rows of full rank in general position, each once; None if they are not in it.
 
     The domains on the positive side of the first plane are the cells of an affine arrangement. A cell
-    either has one lowest vertex, or reaches down without end and shows in a slice far below, one
-    dimension less. That is the proof of Cover's sum, run as an algorithm.
+    either has one lowest vertex, or reaches down without end and meets a slice far below, which has
+    one dimension less. That is the proof of Cover's sum, run as an algorithm.
     """
     rank = rows.shape[1]
     if rank == 1:
         return np.vstack([rows.T > 0, rows.T < 0])
+    # The last axis of `others` is the first plane's normal. The rest are random, so that no edge is level.
     frame = np.linalg.qr(np.column_stack([rows[0], np.random.default_rng(0).normal(size=(rank, rank))]))[0]
     frame *= np.sign(rows[0] @ frame[:, 0])
     others = rows[1:] @ frame[:, ::-1]
@@ -126,10 +138,9 @@ def by_vertices(rows: np.ndarray, gain: float = 1.0) -> np.ndarray | None:
             vertex = -np.einsum("sij,sj->si", inverse, offsets[subset])
             fields = vertex @ normals.T + offsets
             np.put_along_axis(fields, subset, np.copysign(np.inf, inverse[:, -1]), axis=1)
-            error = 1e-14 * gain * k * np.abs(inverse).max(axis=(1, 2))
-            if (error > 0.1).any() or (
-                np.abs(fields).min(axis=1) < error * (1 + np.abs(vertex).max(1))
-            ).any():
+            relative_error = ROUNDING * condition * k * np.abs(inverse).max(axis=(1, 2))
+            on_another_plane = np.abs(fields).min(axis=1) < relative_error * (1 + np.abs(vertex).max(axis=1))
+            if (relative_error > _UNRELIABLE).any() or on_another_plane.any():
                 return None
             cells.append(fields > 0)
     half = np.pad(np.vstack(cells), ((0, 0), (1, 0)), constant_values=True)
@@ -139,8 +150,8 @@ def by_vertices(rows: np.ndarray, gain: float = 1.0) -> np.ndarray | None:
 def by_splitting(rows: np.ndarray, tolerance: float) -> np.ndarray:
     """A point inside each domain of distinct unit rows of full rank, in any position.
 
-    Planes are added one at a time. A new plane splits exactly those domains that show on it, and
-    these are the domains of the same problem in one dimension less.
+    Planes are added one at a time. A new plane splits exactly those domains that meet it, and
+    these are the domains of the same problem in one dimension fewer.
     """
     m, rank = rows.shape
     if rank == 1:
@@ -156,17 +167,18 @@ def by_splitting(rows: np.ndarray, tolerance: float) -> np.ndarray:
     keys = np.arange(2**rank, dtype=np.uint64)
     for j in range(rank, m):
         normal = rows[j]
+        # Householder's reflection gives a basis of the new plane. The earlier planes leave `traces` on it.
         mirror = normal.copy()
         mirror[0] += np.copysign(1, normal[0])
         plane = (np.eye(rank) - np.outer(mirror, mirror) / abs(mirror[0]))[1:]
         traces = rows[:j] @ plane.T
         # Short traces carry larger rounding errors into their directions.
-        looser = tolerance + 1e-15 / np.linalg.norm(traces, axis=1).min()
-        cut = by_splitting(distinct(unit(traces), looser)[0], looser) @ plane
+        trace_tolerance = tolerance + _PROJECTION_ROUNDING / np.linalg.norm(traces, axis=1).min()
+        cut = by_splitting(distinct(unit(traces), trace_tolerance)[0], trace_tolerance) @ plane
         fields = cut @ rows[:j].T
-        cut_keys = (fields > 0) @ _WEIGHTS[:j]
-        whole = ~np.isin(keys, cut_keys, assume_unique=True)
+        cut_keys = (fields > 0) @ _KEY_WEIGHTS[:j]
+        unsplit = ~np.isin(keys, cut_keys, assume_unique=True)
         step = np.abs(fields).min(axis=1, keepdims=True) / 2 * normal
-        points = np.vstack([points[whole], cut + step, cut - step])
-        keys = np.concatenate([keys[whole], cut_keys, cut_keys]) + (points @ normal > 0) * _WEIGHTS[j]
+        points = np.vstack([points[unsplit], cut + step, cut - step])
+        keys = np.concatenate([keys[unsplit], cut_keys, cut_keys]) + (points @ normal > 0) * _KEY_WEIGHTS[j]
     return points

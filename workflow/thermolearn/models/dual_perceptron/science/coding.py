@@ -17,10 +17,10 @@ from thermolearn.models.dual_perceptron.science.geometry import (
     unit,
 )
 from thermolearn.models.dual_perceptron.science.propagation import propagate
-from thermolearn.models.dual_perceptron.science.scaling import shifted
-from thermolearn.models.dual_perceptron.science.separation import interior, widest
+from thermolearn.models.dual_perceptron.science.scaling import rescaled
+from thermolearn.models.dual_perceptron.science.separation import interior_point, max_margin
 
-MAX_OPERATIONS = 2_000_000_000
+MAX_OPERATIONS = 2_000_000_000  # the perceptron algorithm gives up after these, which take a few seconds
 
 
 @serial_blas()
@@ -54,29 +54,28 @@ def encode(patterns: ArrayLike, couplings: ArrayLike) -> np.ndarray:
         raise InputError(
             f"couplings has the shape {couplings.shape}. Give {patterns.shape[1]} along its last axis."
         )
-    return np.where(shifted(couplings) @ shifted(patterns).T > 0, 1, -1)
+    return np.where(rescaled(couplings) @ rescaled(patterns).T > 0, 1, -1)
 
 
 def decoded(rows: np.ndarray, decoder: str) -> np.ndarray:
     """A unit vector for the domain AJ > 0, which must exist except for Hebb's rule; NaN if none is found."""
-    if decoder != "posterior_mean":  # which ignores the patterns' lengths
+    if decoder != "posterior_mean":  # the posterior mean does not depend on the patterns' lengths
         rows = rows / np.abs(rows).max()
     couplings: np.ndarray | None
     if decoder == "hebb":
         couplings = rows.sum(axis=0)
     elif decoder == "perceptron":
-        from thermolearn.models.dual_perceptron.science.rosenblatt import (
-            train,  # Numba loads only if it is needed
-        )
+        # Imported here, so that Numba loads only if it is needed.
+        from thermolearn.models.dual_perceptron.science.rosenblatt import train
 
         couplings = np.zeros(rows.shape[1])
         if not train(rows, couplings, MAX_OPERATIONS // (rows.size + 8 * len(rows))):
             couplings = None
     elif decoder == "max_margin":
-        couplings = widest(rows)
+        couplings = max_margin(rows)
     else:
         reduced, basis = in_span(rows)
-        couplings = basis @ propagate(reduced).mean
+        couplings = basis @ propagate(reduced, with_pairs=False).mean
     if couplings is None or not couplings.any():
         return np.full(rows.shape[1], math.nan)
     return unit(couplings)
@@ -113,6 +112,6 @@ def decode(patterns: ArrayLike, labels: ArrayLike, decoder: str = "posterior_mea
     if not patterns.any():
         raise InputError("patterns are all zero, so there is nothing to decode.")
     rows = patterns * labels[:, None] if decoder == "hebb" else constraints(patterns, labels)
-    if rows is None or (decoder != "hebb" and interior(rows) is None):
+    if rows is None or (decoder != "hebb" and interior_point(rows) is None):
         raise InputError(f"labels are not separable, so {decoder!r} has no solution. Use decoder='hebb'.")
     return decoded(rows, decoder)

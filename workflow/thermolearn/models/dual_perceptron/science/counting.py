@@ -1,10 +1,11 @@
-"""Exact numbers of domains for patterns in general position (Sec. 2.2)."""
+"""The number of domains for patterns in general position (Sec. 2.2), as an exact sum of binomials."""
 
 import math
 
 from thermolearn.core.errors import InputError
 from thermolearn.models.dual_perceptron.parameters import THRESHOLD, N, P
 
+# A sum of more terms, or an integer of more bits, would take too long to compute.
 MAX_TERMS = 100_000
 MAX_BITS = 1_000_000
 

@@ -1,4 +1,7 @@
-"""The information capacity C = log₂ Δ, eq. (10), at any size and in the limit, eq. (11)."""
+"""The information capacity C = log₂ Δ, eq. (10), at any size and in the limit, eq. (11).
+
+Cover's sum Δ is taken in integers while it is short, and otherwise as the tail of a binomial distribution.
+"""
 
 import math
 
@@ -14,6 +17,9 @@ from thermolearn.models.dual_perceptron.science.counting import as_sauer, sauer
 from thermolearn.models.dual_perceptron.science.results import LN2, PER_COUPLING, over_alpha
 
 CAPACITY = Variable("information capacity c(α) for large N", PER_COUPLING)
+_MAX_EXACT_TERMS = 200  # beyond this the integers are slow, and Stirling's series is exact to rounding
+_SMALLEST_TAIL = 1e-200  # a smaller binomial tail is close to underflow, and is summed term by term
+_NEGLIGIBLE_TERM = 1e-17  # a term this far below the sum no longer changes it
 
 
 def log_domains(n: int, p: int, threshold: str = "zero") -> float:
@@ -42,17 +48,17 @@ def log_domains(n: int, p: int, threshold: str = "zero") -> float:
     factor, d, m = as_sauer(N.check(n), P.check(p), THRESHOLD.check(threshold))
     if d >= m:
         return math.log2(factor) + m
-    if d <= 200:
+    if d <= _MAX_EXACT_TERMS:
         return math.log2(factor * sauer(d, m))
     share = betainc(m - d, d + 1, 0.5)  # Δ/2^m, a binomial tail
-    if share > 1e-200:
+    if share > _SMALLEST_TAIL:
         return math.log2(factor) + m + math.log2(share)
     # Far in the tail the terms fall from the last one, C(m, d), at least geometrically.
     total, term = 0.0, 1.0
     for k in range(d, -1, -1):
         total += term
         term *= k / (m - k + 1)
-        if term < 1e-17 * total:
+        if term < _NEGLIGIBLE_TERM * total:
             break
     return math.log2(factor * total) + _log_binomial(m, d) / LN2
 
@@ -101,4 +107,5 @@ def error_floor(alpha: float) -> float:
     missing = LN2 - float(binary_entropy(1 / alpha)) if alpha > 2 else 0.0
     if missing <= 0:
         return 0.0
+    # Just above α = 2 the root is tiny, so only the relative tolerance may end the search.
     return brentq(lambda f: binary_entropy(f) - missing, 0, 0.5, xtol=1e-30)

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from thermolearn.core.sweep import Variable, sweep
-from thermolearn.models.dual_perceptron.parameters import ALPHA, N, patterns_at
+from thermolearn.learning.information import error_of_signal, generalisation_error
+from thermolearn.models.dual_perceptron.parameters import ALPHA, FIELD_NOISE, FLIP, N, patterns_at
 from thermolearn.models.dual_perceptron.science import binary, cover, replica
-from thermolearn.models.dual_perceptron.science.results import PER_COUPLING, described
+from thermolearn.models.dual_perceptron.science.results import PER_COUPLING, as_dataset
 
 VARIABLES = {
     "capacity": cover.CAPACITY,
@@ -36,7 +38,7 @@ VARIABLES = {
 
 
 def _grid(top: float, extra: Sequence[float] = (), points: int = 100) -> list[float]:
-    """Evenly spaced, with more points near 0 when the range is long."""
+    """Even steps of α up to `top`, with steps of at most 0.1 up to α = 4, and the `extra` values."""
     values = np.concatenate([np.linspace(0, top, points + 1), np.linspace(0, min(top, 4), 41), extra])
     return np.unique(values[values <= top].round(10)).tolist()
 
@@ -57,28 +59,30 @@ def capacity(top: float, n: Sequence[int] = ()) -> xr.Dataset:
         share = cover.separable_share(n, p)
         return {"rounded_alpha": p / n, "finite_capacity": cover.log_domains(n, p) / n, "separable": share}
 
-    grid = _grid(top, np.linspace(1.5, 2.5, 51).tolist())
+    grid = _grid(top, np.linspace(1.5, 2.5, 51).tolist())  # separability is lost around α = 2
     table = sweep(large, {ALPHA: grid}, VARIABLES)
     return table.merge(sweep(finite, {N: n, ALPHA: grid}, VARIABLES)) if n else table
 
 
-def information(top: float) -> xr.Dataset:
+def information(top: float, flip: Any = 0, field_noise: Any = 0) -> xr.Dataset:
     """i(α), l(α) and the decoding errors."""
 
-    def cell(alpha: float) -> dict[str, float]:
-        bits, q = replica.gaussian_saddle(alpha)
+    def cell(alpha: float, flip: float, field_noise: float) -> dict[str, Any]:
+        bits, q = replica.gaussian_saddle(alpha, flip=flip, field_noise=field_noise)
+        signal = (1 - 2 * flip) ** 2 / (1 + field_noise**2)
         return {
             "capacity": cover.limit(alpha),
             "information": bits,
             "redundancy": cover.limit(alpha) - bits,
-            "random_label_entropy": replica.gardner_saddle(alpha)[0],
+            "random_label_entropy": math.nan if flip or field_noise else replica.gardner_saddle(alpha)[0],
             "q": q,
-            "bayes_error": math.acos(math.sqrt(q)) / math.pi,
-            "gibbs_error": math.acos(q) / math.pi,
-            "hebb_error": math.atan2(1, math.sqrt(2 * alpha / math.pi)) / math.pi,
+            "bayes_error": generalisation_error(math.sqrt(q)),
+            "gibbs_error": generalisation_error(q),
+            "hebb_error": error_of_signal(math.sqrt(2 * signal * alpha / math.pi)),
         }
 
-    return sweep(cell, {ALPHA: _grid(top, [1.85, 1.93, 1.95, 1.97, 1.99])}, VARIABLES)
+    near_divergence = [1.85, 1.93, 1.95, 1.97, 1.99]  # l(α) falls to −∞ at α = 2
+    return sweep(cell, {ALPHA: _grid(top, near_divergence), FLIP: flip, FIELD_NOISE: field_noise}, VARIABLES)
 
 
 def binary_couplings(top: float) -> xr.Dataset:
@@ -91,5 +95,5 @@ def binary_couplings(top: float) -> xr.Dataset:
         }
 
     first, second = binary.freezing(0).alpha, binary.freezing(1).alpha
-    thresholds = described({"alpha_binary_capacity": first, "alpha_binary_information": second}, VARIABLES)
+    thresholds = as_dataset({"alpha_binary_capacity": first, "alpha_binary_information": second}, VARIABLES)
     return sweep(cell, {ALPHA: _grid(top, [first, second], 40)}, VARIABLES).merge(thresholds)

@@ -29,14 +29,16 @@ from thermolearn.models.dual_perceptron.science.replica import (
     orthogonal_information,
 )
 from thermolearn.models.dual_perceptron.science.results import PATTERNS, PER_COUPLING, estimate, with_errors
-from thermolearn.models.dual_perceptron.science.volumes import surprise
+from thermolearn.models.dual_perceptron.science.volumes import sampler_for, surprisal
 
 VARIABLES = {
     **PATTERNS,
     **with_errors(information=Variable("mean information I/N", PER_COUPLING)),
     "information_theory": Variable("typical information for large N; NaN where none is known", PER_COUPLING),
 }
-_MODES = 128  # stand for the continuous spectrum, at least
+# A ring of at least this many sites, and this many correlation lengths, stands for the continuous spectrum.
+_MIN_MODES, _CORRELATION_LENGTHS = 128, 20
+_GAMMA_NODES = 120  # of the trapezoid rule over a mode's power
 
 
 def spectrum(correlation: float, n: int) -> np.ndarray:
@@ -47,6 +49,7 @@ def spectrum(correlation: float, n: int) -> np.ndarray:
 
 
 def _power(eigenvalues: np.ndarray, exponent: float) -> np.ndarray:
+    """G to this power, as a matrix."""
     return circulant(np.fft.ifft(eigenvalues**exponent).real)
 
 
@@ -71,7 +74,8 @@ def white_couplings(ensemble: str, n: int, p: int, rng: np.random.Generator) -> 
 
 def typical(ensemble: str, alpha: float, correlation: float, exponent: float) -> float:
     """i in bits. For translation-invariant couplings it takes Fourier modes as generic, at whole α."""
-    lam = spectrum(correlation, max(_MODES, round(20 / (1 - correlation)))) ** (1 - exponent)
+    modes = max(_MIN_MODES, round(_CORRELATION_LENGTHS / (1 - correlation)))
+    lam = spectrum(correlation, modes) ** (1 - exponent)
     if ensemble == "gaussian":
         return gaussian_saddle(alpha, lam)[0]
     if ensemble == "orthogonal" and np.ptp(lam) == 0:
@@ -81,7 +85,9 @@ def typical(ensemble: str, alpha: float, correlation: float, exponent: float) ->
     if ensemble != "translation":
         return frame_information(alpha, lam, np.ones(lam.size))
     # The power of α random filters in one mode has a gamma distribution; the nodes are even in its logarithm.
-    s = np.linspace(-20 / alpha - 7 / alpha**0.5, math.log1p(20 / alpha + 7 / alpha**0.5), 120)
+    # They reach 20 decay lengths of its exponential tails plus 7 standard deviations of its peak.
+    reach = 20 / alpha + 7 / alpha**0.5
+    s = np.linspace(-reach, math.log1p(reach), _GAMMA_NODES)
     weights = np.exp(alpha * (s - np.expm1(s)))
     return frame_information(alpha, np.outer(np.exp(s), lam).ravel(), np.repeat(weights, lam.size))
 
@@ -89,24 +95,22 @@ def typical(ensemble: str, alpha: float, correlation: float, exponent: float) ->
 def information(
     ensemble: Any, correlation: Any, exponent: Any, n: Any, alpha: Any, draws: int, seed: int
 ) -> xr.Dataset:
-    """Measure I. All exponents and correlations share their random numbers, which steadies differences."""
+    """Measure I. All exponents and correlations share their random numbers, so differences are precise."""
 
     def cell(ensemble: str, correlation: float, exponent: float, n: int, alpha: float) -> dict[str, Any]:
         p = patterns_at(n, alpha)
         rng = np.random.default_rng(stream(seed, "ensembles", {ENSEMBLE: ensemble, N: n, P: p}))
         g = spectrum(correlation, n)
         root_g, root_gamma = _power(g, 0.5), _power(g, -exponent / 2)
-        gains = np.empty(draws)
+        surprisals, sampler = np.empty(draws), sampler_for(draws, rng)
         for i in range(draws):
-            patterns, source = (
-                white_couplings(ensemble, n, p, rng) @ root_gamma,
-                root_g @ rng.standard_normal(n),
-            )
+            patterns = white_couplings(ensemble, n, p, rng) @ root_gamma
+            source = root_g @ rng.standard_normal(n)
             # In terms of the whitened input G^(−1/2)·J, the patterns are Ξ·G^(1/2).
-            gains[i] = surprise(np.sign(patterns @ source)[:, None] * patterns @ root_g) / n
+            surprisals[i] = surprisal(np.sign(patterns @ source)[:, None] * patterns @ root_g, sampler) / n
         return {
             "p": np.int64(p),
-            **estimate("information", gains),
+            **estimate("information", surprisals),
             "information_theory": typical(ensemble, p / n, correlation, exponent),
         }
 
@@ -117,6 +121,7 @@ def information(
 def theory(
     ensemble: Sequence[str], correlation: Sequence[float], exponent: Sequence[float], alpha: Sequence[float]
 ) -> xr.Dataset:
+    """The typical information for large N on a grid, for the figure's lines."""
     axes = {ENSEMBLE: ensemble, CORRELATION: correlation, EXPONENT: exponent, ALPHA: alpha}
     variables = {"information": VARIABLES["information_theory"]}
     return sweep(lambda **cell: {"information": typical(**cell)}, axes, variables)

@@ -1,4 +1,8 @@
-"""Patterns as hyperplanes: input checks, and what is left once repeats and unused directions are gone."""
+"""Check patterns and labels, and reduce patterns to distinct hyperplanes in the space that they span.
+
+Parallel rows are merged by sorting, and the span comes from a singular value decomposition. Both are done
+after `scaling`, so that the columns' units decide nothing.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,11 +11,14 @@ import numpy as np
 from thermolearn.core.errors import InputError, shown
 from thermolearn.models.dual_perceptron.parameters import MAX_N, MAX_P, THRESHOLD
 from thermolearn.models.dual_perceptron.science.counting import sauer
-from thermolearn.models.dual_perceptron.science.scaling import balanced, shifted
+from thermolearn.models.dual_perceptron.science.scaling import balanced, rescaled
 
+# An enumeration of more domains, or of more outputs in all, would not fit into a job's memory.
 MAX_DOMAINS = 5_000_000
 MAX_SIGNS = 50_000_000
-TOLERANCE = 1e-11  # angles below this count as zero
+ROUNDING = 1e-14  # the relative error of a well-conditioned factorisation in double precision
+TOLERANCE = 1e-11  # smaller angles and relative singular values count as zero; it is far above ROUNDING
+_CONSTANT_COLUMN = 1e-15  # a column that varies by less than this share is a constant, up to rounding
 
 
 def real_array(name: str, given: Any) -> np.ndarray:
@@ -67,7 +74,7 @@ def _check_offsets(patterns: np.ndarray) -> None:
     """A column that varies beyond rounding, but within the tolerance, would pass for a constant."""
     highest, lowest = patterns.max(axis=0), patterns.min(axis=0)
     spread, size = highest / 2 - lowest / 2, np.maximum(highest, -lowest)
-    for column in np.flatnonzero((1e-15 * size < spread) & (spread < 10 * TOLERANCE * size)):
+    for column in np.flatnonzero((_CONSTANT_COLUMN * size < spread) & (spread < 10 * TOLERANCE * size)):
         raise InputError(
             f"column {column + 1} of the patterns varies by {2 * spread[column]:g} about {size[column]:g}, "
             "too little to tell it from the threshold. Subtract its mean."
@@ -82,16 +89,17 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def constraints(patterns: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
-    """Rows A such that the domain is AJ > 0; None if a zero pattern, whose output is Θ(0) = 0, wants 1."""
-    live = patterns.any(axis=1)
-    return None if (labels[~live] > 0).any() else patterns[live] * labels[live, None]
+    """Rows A such that the domain is AJ > 0; None if a zero pattern, with Θ(0) = 0, has the label 1."""
+    nonzero = patterns.any(axis=1)
+    return None if (labels[~nonzero] > 0).any() else patterns[nonzero] * labels[nonzero, None]
 
 
 def distinct(rows: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Merge parallel unit rows: (kept, index, sign) with rows ≈ sign · kept[index]."""
-    height = rows @ np.sin(np.arange(1, rows.shape[1] + 1) ** 2)
-    sign = np.where(height < 0, -1, 1)
-    order = np.argsort(np.abs(height))
+    # Parallel rows have the same projection on a generic direction, so sorting by it makes them neighbours.
+    projection = rows @ np.sin(np.arange(1, rows.shape[1] + 1) ** 2)
+    sign = np.where(projection < 0, -1, 1)
+    order = np.argsort(np.abs(projection))
     ordered = (rows * sign[:, None])[order]
     first = np.ones(len(rows), bool)
     steps = ordered[1:] - ordered[:-1]
@@ -105,7 +113,7 @@ def distinct(rows: np.ndarray, tolerance: float = TOLERANCE) -> tuple[np.ndarray
 def whitened(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """Non-zero rows in well-scaled coordinates of their span, which changes no sign.
 
-    Returns the new unit rows, the matrix that takes couplings back, and the gain of rounding errors.
+    Returns the new unit rows, the matrix that takes couplings back, and its condition number.
     """
     rows, exponents = balanced(rows)
     rows = unit(rows)
@@ -136,12 +144,12 @@ def in_span(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
         independent = qr(rows.T, mode="r", pivoting=True)[1][: basis.shape[1]]
         # Householder's method keeps the digits of small entries if they come last.
-        rows, order = unit(shifted(rows, exponents)), np.argsort(-exponents, kind="stable")
+        rows, order = unit(rescaled(rows, exponents)), np.argsort(-exponents, kind="stable")
         basis[order] = qr(rows[independent].T[order], mode="economic", pivoting=True)[0]
     return rows @ basis, basis
 
 
-class Extent(NamedTuple):
+class ArrangementSize(NamedTuple):
     """The rank, the number of distinct hyperplanes, and Cover's bound on the domains that they make."""
 
     rank: int
@@ -149,18 +157,19 @@ class Extent(NamedTuple):
     bound: int
 
 
-def extent(patterns: np.ndarray) -> Extent:
-    live = patterns[patterns.any(axis=1)]
-    if not len(live):
-        return Extent(0, 0, 1)
-    rows, _, gain = whitened(live)
-    planes = len(distinct(rows, slack(gain))[0])
-    return Extent(rows.shape[1], planes, 2 * sauer(rows.shape[1] - 1, planes - 1))
+def arrangement_size(patterns: np.ndarray) -> ArrangementSize:
+    """The size of the patterns' arrangement of hyperplanes, without enumerating it."""
+    nonzero = patterns[patterns.any(axis=1)]
+    if not len(nonzero):
+        return ArrangementSize(0, 0, 1)
+    rows, _, condition = whitened(nonzero)
+    planes = len(distinct(rows, angle_tolerance(condition))[0])
+    return ArrangementSize(rows.shape[1], planes, 2 * sauer(rows.shape[1] - 1, planes - 1))
 
 
-def slack(gain: float) -> float:
+def angle_tolerance(condition: float) -> float:
     """The angle below which whitened rows count as dependent."""
-    return TOLERANCE + 1e-14 * gain
+    return TOLERANCE + ROUNDING * condition
 
 
 def check_enumeration(bound: int, p: int, remedy: str) -> None:

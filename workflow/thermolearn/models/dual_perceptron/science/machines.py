@@ -11,7 +11,7 @@ from thermolearn.core.parameter import Count
 from thermolearn.models.dual_perceptron.science.arrangement import domains
 from thermolearn.models.dual_perceptron.science.geometry import real_array
 
-SAMPLES = 20_000
+SAMPLES = 20_000  # random couplings with which domains are counted, if a machine has no exact count
 
 
 @dataclass(frozen=True)
@@ -94,14 +94,15 @@ class Machine:
         if self.count:
             return self.count
         couplings = rng.standard_normal((SAMPLES, self.parameters))
-        return lambda patterns: _distinct(_masks(self.encode(patterns, couplings) > 0))
+        return lambda patterns: _count_distinct(_masks(self.encode(patterns, couplings) > 0))
 
 
 def _masks(outputs: np.ndarray) -> np.ndarray:
+    """Each row of outputs as the bits of one integer."""
     return outputs @ (1 << np.arange(outputs.shape[-1], dtype=np.int64))
 
 
-def _distinct(masks: np.ndarray) -> int:
+def _count_distinct(masks: np.ndarray) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(masks, axis=None))))
 
 
@@ -112,11 +113,12 @@ def _in_box(couplings: np.ndarray, patterns: np.ndarray) -> np.ndarray:
 
 
 def _count_boxes(patterns: np.ndarray) -> int:
+    """A box holds the patterns that lie in an interval along each input, so intersect all intervals."""
     masks = np.array([-1])
     for x in patterns.T:
         below = np.append(0, _masks(x <= x[:, None]))
         masks = (masks[:, None] & np.unique(below[:, None] ^ below)).ravel()
-    return _distinct(masks)
+    return _count_distinct(masks)
 
 
 def _majority(couplings: np.ndarray, patterns: np.ndarray) -> np.ndarray:
@@ -126,12 +128,13 @@ def _majority(couplings: np.ndarray, patterns: np.ndarray) -> np.ndarray:
 
 
 def _count_majorities(patterns: np.ndarray) -> int:
+    """A unit's domains are sectors of its plane. The votes are taken for every choice of three sectors."""
     normals = np.arctan2(patterns[:, 1::2], patterns[:, ::2]).T
     edges = np.sort(np.hstack([normals + np.pi / 2, normals - np.pi / 2]) % (2 * np.pi))
     middles = edges + np.diff(edges, append=edges[:, :1] + 2 * np.pi) / 2
     a, b, c = _masks(np.cos(middles[:, :, None] - normals[:, None]) > 0)
     a = a[:, None]
-    return _distinct((a & b)[..., None] | ((a | b)[..., None] & c))
+    return _count_distinct((a & b)[..., None] | ((a | b)[..., None] & c))
 
 
 MACHINES = {

@@ -5,14 +5,15 @@ import xarray as xr
 
 from thermolearn.core.sweep import Variable
 from thermolearn.models.dual_perceptron.science.arrangement import domains
-from thermolearn.models.dual_perceptron.science.exact import exact_volume
+from thermolearn.models.dual_perceptron.science.exact_volumes import exact_volume
 from thermolearn.models.dual_perceptron.science.geometry import unit
-from thermolearn.models.dual_perceptron.science.results import described
+from thermolearn.models.dual_perceptron.science.results import as_dataset
 
+# The patterns are chosen so that every domain is large enough to hold its label in the figure.
 _ANGLES = np.radians([10, 135, 250])
 PLANE = 2.9 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 SPACE = unit(np.array([[9, 2, 3], [-3, 9, 4], [5, -7, 5], [7, 7, -4], [-1, 5, -9]]))
-_CORNERS = 10
+_CORNERS = 10  # more than any outline has: a square's four, and one for each of five lines
 
 
 def _outline(rows: np.ndarray, reach: float) -> np.ndarray:
@@ -33,6 +34,7 @@ def _outline(rows: np.ndarray, reach: float) -> np.ndarray:
 
 def examples() -> xr.Dataset:
     """Three patterns at N = 2 with zero and fixed threshold, and five at N = 3 on the plane J₃ = 1."""
+    # Each case has its patterns, its threshold, its lines as rows·(x, y, 1) = 0, and the square's half width.
     cases = {
         "zero": (PLANE, "zero", np.column_stack([PLANE, np.zeros(3)]), 1.5),
         "fixed": (PLANE, "fixed", np.column_stack([PLANE, -np.ones(3)]), 1.5),
@@ -55,4 +57,4 @@ def examples() -> xr.Dataset:
             found["volume"] = (volumes, Variable("volume P of each domain", dims=(domain,)))
         for name, (value, variable) in found.items():
             values[f"{case}_{name}"], variables[f"{case}_{name}"] = value, variable
-    return described(values, variables)
+    return as_dataset(values, variables)

@@ -1,4 +1,4 @@
-"""Couplings of K bits (Sec. 3.4), by enumeration of all 2^(NK) of them."""
+"""Information and capacity for couplings of K bits (Sec. 3.4), by enumeration of all 2^(NK) of them."""
 
 from typing import Any
 
@@ -48,6 +48,7 @@ def domain_weights(patterns: np.ndarray, bits: int, bias: float) -> np.ndarray:
     A coupling is Σ_b 2^b·s_b, one of ±1, ±3, ..., and its K signs s_b are independent with mean `bias`.
     """
     terms = np.kron(patterns.T, 2.0 ** np.arange(bits)[:, None])
+    # A field is the sum over the first half of the bits plus that over the second, so two short lists do.
     low, high = _all_sums(terms[: len(terms) // 2]).T, _all_sums(terms[len(terms) // 2 :]).T
     codes = np.zeros(2 ** len(terms), np.int64)
     for mu in range(len(patterns)):

@@ -45,5 +45,6 @@ def with_errors(**variables: Variable) -> dict[str, Variable]:
     return variables | errors
 
 
-def described(values: Mapping[str, Any], variables: Mapping[str, Variable]) -> xr.Dataset:
+def as_dataset(values: Mapping[str, Any], variables: Mapping[str, Variable]) -> xr.Dataset:
+    """The values as a dataset, with the dimensions and attributes of their `variables`."""
     return xr.Dataset({k: (variables[k].dims, value, variables[k].attrs) for k, value in values.items()})

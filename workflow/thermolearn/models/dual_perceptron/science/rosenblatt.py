@@ -7,17 +7,17 @@ from thermolearn.core.jit import jit
 
 @jit
 def train(rows: np.ndarray, couplings: np.ndarray, epochs: int) -> bool:
-    """Pass through the signed patterns in order, adding each that is wrong, until none is."""
+    """Add each misclassified signed pattern in turn, until none is; False if one stays."""
     for _ in range(epochs):
-        clean = True
+        all_correct = True
         for mu in range(rows.shape[0]):
             field = 0.0
             for j in range(couplings.size):
                 field += rows[mu, j] * couplings[j]
             if field <= 0:
-                clean = False
+                all_correct = False
                 for j in range(couplings.size):
                     couplings[j] += rows[mu, j]
-        if clean:
+        if all_correct:
             return True
     return False

@@ -31,7 +31,7 @@ VARIABLES = {
 }
 
 
-def learned(outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest_domains(outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each labelling τ: its fewest errors, and the first row of `outputs` that makes no more.
 
     Bit μ of a labelling's number is 1 where τ^μ = +1. Errors add up bit by bit, so one pass a bit finds
@@ -57,7 +57,7 @@ def information(n: Any, alpha: Any, draws: int, seed: int) -> xr.Dataset:
         rng = np.random.default_rng(stream(seed, "storage", {N: n, P: p}))
         entropy, wrong = np.empty((2, draws))
         for i in range(draws):
-            errors, domain = learned(rng.permutation(domains(rng.standard_normal((p, n)))))
+            errors, domain = nearest_domains(rng.permutation(domains(rng.standard_normal((p, n)))))
             entropy[i], wrong[i] = entr(np.bincount(domain) / 2**p).sum() / LN2, errors.mean() / p
         return {
             "p": np.int64(p),

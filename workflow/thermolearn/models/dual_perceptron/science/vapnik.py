@@ -1,4 +1,7 @@
-"""Growth function, typical capacity and VC dimensions of a machine (Appendix A.2)."""
+"""Growth function, typical capacity and VC dimensions of a machine (Appendix A.2).
+
+Domains are counted for random sets of patterns. Simulated annealing then searches for the set with the most.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -34,7 +37,9 @@ SUMMARY = {
     "sauer_bound": Variable("Δ(vc_dimension, p), eq. (34); sure to be a ceiling only with vc_proved"),
 }
 _FULL_SEARCH = 8  # beyond this p a count costs about p³, and the search takes fewer steps in proportion
-_FLAT_SHARE = 0.01  # of the steps are taken where every random set has the same count, the proved ceiling
+_FLAT_SHARE = 0.01  # only this share of the steps is taken if every random set meets the proved ceiling
+_PROPOSAL_WIDTH = 1.5  # new entries are spread more widely than random ones, to reach unusual sets
+_FIRST_TEMPERATURE = 0.02  # the typical share of the domains that a step may lose; it falls linearly to 0
 
 
 def _anneal(
@@ -49,13 +54,14 @@ def _anneal(
     for step in range(steps):
         if best == 2 ** len(patterns):
             break
-        trial = patterns.copy()
-        mu, pair = divmod(int(rng.integers(len(trial) * pairs)), pairs)
-        entries = trial[mu, 2 * pair : 2 * pair + 2]
-        entries[:] = 1.5 * rng.standard_normal(entries.size)
-        found = count(trial)
-        if found >= current * (1 - 0.02 * (1 - step / steps) * rng.exponential()):
-            patterns, current, best = trial, found, max(best, found)
+        proposal = patterns.copy()
+        mu, pair = divmod(int(rng.integers(len(proposal) * pairs)), pairs)
+        entries = proposal[mu, 2 * pair : 2 * pair + 2]
+        entries[:] = _PROPOSAL_WIDTH * rng.standard_normal(entries.size)
+        found = count(proposal)
+        temperature = _FIRST_TEMPERATURE * (1 - step / steps)
+        if found >= current * (1 - temperature * rng.exponential()):
+            patterns, current, best = proposal, found, max(best, found)
     return best
 
 
@@ -67,14 +73,14 @@ def _cell(machine: Machine, p: int, draws: int, steps: int, seed: int) -> dict[s
         patterns = rng.standard_normal((p, machine.inputs))
         found[i] = count(patterns)
         if found[i] > most:
-            richest, most = patterns, found[i]
+            best_patterns, most = patterns, found[i]
     ceiling = sauer(machine.vc_dimension or p, p)
     if machine is MACHINES["learnable_threshold"]:
         ceiling = count_domains(machine.inputs, p, "learnable")
     steps = round(steps * min(1, _FULL_SEARCH / p) ** 4)
     if (found == ceiling).all():
         steps = math.ceil(_FLAT_SHARE * steps)
-    best = _anneal(count, richest, steps, rng)
+    best = _anneal(count, best_patterns, steps, rng)
     return {
         "growth": float(best),
         "growth_exact": np.int8(best == ceiling),

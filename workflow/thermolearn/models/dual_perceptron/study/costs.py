@@ -6,25 +6,39 @@ from collections.abc import Sequence
 import numpy as np
 
 from thermolearn.core.errors import InputError
-from thermolearn.models.dual_perceptron.parameters import MAX_N, MAX_P, MAX_WHOLE, is_large
+from thermolearn.models.dual_perceptron.parameters import (
+    MAX_DEFAULT_SAMPLED_RANK,
+    MAX_N,
+    MAX_P,
+    MAX_WHOLE,
+    is_large,
+)
 from thermolearn.models.dual_perceptron.science.counting import count_domains
 from thermolearn.models.dual_perceptron.science.geometry import (
     MAX_DOMAINS,
+    arrangement_size,
     check_enumeration,
-    extent,
     homogeneous,
 )
 from thermolearn.study.data import Data
 
-MAX_SECONDS = 3600
-SMALL = 100_000  # numbers, up to which `draws` may cost any time
-COPIES = 12  # of the patterns, at the peak of an analysis that takes them whole
+MAX_SECONDS = 3600  # a longer estimate of the information is refused
+SMALL = 100_000  # patterns with no more numbers than this are never refused for their time
+COPIES = 12  # an analysis that takes the patterns whole holds this many copies of them at its peak
+_FIRST_FEW = 200  # the rank of this many patterns is quick to find, and often shows too many domains
 
 
 def seconds(analysis: str, patterns: Data, draws: int) -> float:
-    """Factorisations of pN² operations dominate. The information repeats them for each draw."""
+    """Factorisations and Monte Carlo take pN² operations. The information repeats them for each draw."""
     p, n = patterns.shape
-    return {"information": 5e-9 * draws, "separability": 2e-8, "rank": 5e-10}[analysis] * p * n * n
+    per_draw, separability = (3e-8, 3e-7) if min(p, n) <= MAX_DEFAULT_SAMPLED_RANK else (5e-9, 2e-8)
+    width = min(p, n)
+    return (
+        {"information": per_draw * draws, "separability": separability, "rank": 5e-10}[analysis]
+        * p
+        * n
+        * width
+    )
 
 
 def megabytes(patterns: Data) -> float:
@@ -60,13 +74,11 @@ def check(analyses: Sequence[str], list_domains: bool, patterns: Data, draws: in
 def check_listing(patterns: Data, threshold: str) -> None:
     planes = homogeneous(np.asarray(patterns), threshold)
     p, n = planes.shape
-    if planes.size > SMALL and extent(planes[:200]).bound > MAX_DOMAINS:
+    if planes.size > SMALL and arrangement_size(planes[:_FIRST_FEW]).bound > MAX_DOMAINS:
         bound = count_domains(n, p)  # a few patterns make too many, so the rank of all is not needed
     else:
-        bound = extent(planes).bound
-    check_enumeration(
-        bound, p, "Set list_domains: false to estimate the information by expectation propagation."
-    )
+        bound = arrangement_size(planes).bound
+    check_enumeration(bound, p, "Set list_domains: false to estimate the information by sampling.")
 
 
 def _duration(seconds: float) -> str:

@@ -34,14 +34,14 @@ def _enumeration_seconds(n: int, p: int, threshold: str, entries: str, draws: in
 
 COUNTS = Stage(
     "domain_counts",
-    f"{_SCIENCE}.census:counts",
+    f"{_SCIENCE}.random_patterns:counts",
     (N, P, THRESHOLD, ENTRIES),
     seconds=_enumeration_seconds,
     megabytes=lambda n, p: 8e-6 * p * count_domains(n, p, "learnable"),
 )
 SEPARABILITY = Stage(
     "separability",
-    f"{_SCIENCE}.census:separability",
+    f"{_SCIENCE}.random_patterns:separability",
     (N, ALPHA),
     seconds=lambda n, alpha, draws: draws * (4e-5 + 2e-9 * n**3 * min(alpha, 1) * alpha),
     megabytes=lambda n, alpha: 4e-5 * n * n * alpha,
@@ -159,7 +159,9 @@ class Capacity(Study):
         axes, settings = {"n": self.n, "alpha": self.alpha}, {"draws": self.draws, "seed": self.seed}
         options = {"top": max(4, self.alpha_max, *self.alpha), "n": self.n}
         return [
-            Table("separability", SEPARABILITY, axes, settings, (f"{_SCIENCE}.census:add_crossing",)),
+            Table(
+                "separability", SEPARABILITY, axes, settings, (f"{_SCIENCE}.random_patterns:add_crossing",)
+            ),
             Derived("capacity", f"{_SCIENCE}.curves:capacity", (), options),
         ]
 

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from thermolearn.models.dual_perceptron.parameters import (
     ALPHA,
+    ANNEALED_UP_TO,
     BIAS,
     BITS,
     CORRELATION,
@@ -19,38 +20,64 @@ from thermolearn.models.dual_perceptron.parameters import (
     INFOMAX_N,
     INFOMAX_P,
     MAX_AUDIT_P,
+    MAX_DEFAULT_SAMPLED_RANK,
+    MAX_PROPAGATED_DRAWS,
+    NOISES,
     STARTS,
     N,
     check_drawn,
     check_source,
 )
-from thermolearn.study.fields import dimension, one
+from thermolearn.study.fields import dimension, one, optional_axes
 from thermolearn.study.records import Derived, Figure, Stage, Table
 from thermolearn.study.study import Section, Study
 
 _SCIENCE = "thermolearn.models.dual_perceptron.science"
 _FIGURES = "thermolearn.models.dual_perceptron.figures"
+_AUDIT_OVER_MEAN = 6  # the time of an audit's 24 populations of Monte Carlo over that of a mean's two
+
+
+def _propagation_seconds(n: int, alpha: float, draws: int) -> float:
+    return draws * (1.5e-3 + 3e-9 * n**3 * alpha * min(alpha, 1) ** 2)
+
+
+def _monte_carlo_seconds(n: int, alpha: float, draws: int) -> float:
+    """What sampling adds to propagation. Its moves meet about six walls a dimension at most."""
+    rank = n * min(alpha, 1)
+    return draws * (1e-3 + 1.5e-4 * rank + 3.5e-8 * rank**2 * min(n * alpha, 6 * rank))
 
 
 def _volume_seconds(n: int, alpha: float, draws: int) -> float:
-    return draws * (1.5e-3 + 3e-9 * n**3 * alpha * min(alpha, 1) ** 2)
+    is_sampled = draws > MAX_PROPAGATED_DRAWS and round(n * min(alpha, 1)) <= MAX_DEFAULT_SAMPLED_RANK
+    return _propagation_seconds(n, alpha, draws) + is_sampled * _monte_carlo_seconds(n, alpha, draws)
+
+
+def _audit_seconds(n: int, alpha: float, draws: int) -> float:
+    return _propagation_seconds(n, alpha, draws) + _AUDIT_OVER_MEAN * _monte_carlo_seconds(n, alpha, draws)
 
 
 def _megabytes(n: int, alpha: float) -> float:
     return 8e-5 * n * n * (1 + alpha)
 
 
+def _code_seconds(n: int, alpha: float, draws: int, flip: float, field_noise: float) -> float:
+    if not (flip or field_noise):  # up to α = 2, random labels have a volume too
+        return (2 if alpha <= 2 else 1) * _volume_seconds(n, alpha, draws)
+    if n <= ANNEALED_UP_TO:
+        return draws * n * (4e-3 + 6e-4 * n * alpha)
+    return _propagation_seconds(n, alpha, draws)
+
+
 INFORMATION = Stage(
-    "code_information", f"{_SCIENCE}.transmission:information", (N, ALPHA), _volume_seconds, _megabytes
+    "code_information",
+    f"{_SCIENCE}.transmission:information",
+    (N, ALPHA, *NOISES),
+    _code_seconds,
+    _megabytes,
 )
-AUDIT = Stage(
-    "volume_audit",
-    f"{_SCIENCE}.transmission:audit",
-    (N, ALPHA),
-    seconds=lambda n, alpha, draws: draws * (0.01 + 1e-6 * (n * alpha) ** 3),
-)
+AUDIT = Stage("volume_audit", f"{_SCIENCE}.transmission:audit", (N, ALPHA), _audit_seconds)
 DECODING = Stage(
-    "decoding", f"{_SCIENCE}.transmission:decoding", (DECODER, N, ALPHA), _volume_seconds, _megabytes
+    "decoding", f"{_SCIENCE}.transmission:decoding", (DECODER, N, ALPHA), _propagation_seconds, _megabytes
 )
 INFOMAX = Stage(
     "infomax",
@@ -110,6 +137,7 @@ class Audit(Section):
         return self
 
 
+@optional_axes(*NOISES)
 class Information(Drawn):
     """The typical information i(α), the redundancy and the random-label entropy ℓ(α)."""
 
@@ -122,7 +150,7 @@ class Information(Drawn):
     def tables(self) -> Sequence[Table | Derived]:
         tables: list[Table | Derived] = [
             self._table("information", INFORMATION),
-            Derived("theory", f"{_SCIENCE}.curves:information", (), {"top": self._top}),
+            Derived("theory", f"{_SCIENCE}.curves:information", (), {"top": self._top} | self.axes(*NOISES)),
         ]
         if audit := self.audit:
             axes = {"n": audit.n, "alpha": audit.alpha}
@@ -133,8 +161,10 @@ class Information(Drawn):
         caption = (
             f"Random Gaussian couplings: means of {self.draws} draws with standard errors, and theory for "
             "large N. (a) The information under the capacity. (b) The redundancy, each N against its own "
-            "capacity. (c) The log-volume for random labels, over those that are separable."
+            "capacity."
         )
+        if all(0 in self.values(noise) for noise in NOISES):
+            caption += " (c) The log-volume for random labels without noise, over those that are separable."
         figures = [
             Figure(
                 "information",

@@ -45,11 +45,11 @@ class OwnPatterns(Study):
     stages = (SUMMARY, LISTING)
 
     file: str = Field(
-        description="One pattern a row, as CSV, .npy, .npz or IDX, also gzipped; relative to the config file."
+        description="A data file with one pattern a row, such as CSV, .xlsx or .npy; relative to the config."
     )
-    array: str | None = Field(None, description="The patterns' array, in a .npz file that holds several.")
+    array: str | None = Field(None, description="The patterns' array or sheet, in a file that holds several.")
     label: str | None = Field(
-        None, description="The labels' column, by name or position from 1; or their array in a .npz file."
+        None, description="The labels' column, by name or position from 1; or their array in .npz or .mat."
     )
     label_file: str | None = Field(None, description="The labels, if they have a file of their own.")
     positive: tuple[str, ...] | None = Field(
@@ -57,7 +57,7 @@ class OwnPatterns(Study):
     )
     columns: tuple[str, ...] | None = Field(
         None,
-        description="The patterns' columns, by name or position; if left out, all but the label and words.",
+        description="The patterns' columns, by name, position or range; else all but the label and words.",
     )
     header: bool | None = Field(None, description="Whether a row names the columns; detected if left out.")
     decimal: Annotated[str, one(data_file.DECIMAL)] | None = Field(
@@ -131,7 +131,7 @@ class OwnPatterns(Study):
         summary = Table("patterns", SUMMARY, {"draws": self.draws}, settings, finish)
         listing = Table("domains", LISTING, {"threshold": self.threshold}, {"patterns": patterns})
         parts = [
-            Derived(name, f"thermolearn.models.dual_perceptron.science.tidy:{name}", ("patterns",))
+            Derived(name, f"thermolearn.models.dual_perceptron.science.flat_tables:{name}", ("patterns",))
             for name in (["scalars", "couplings", "stabilities"] if labels else ["scalars"])
         ]
         return [summary, listing, *parts] if self.list_domains else [summary, *parts]

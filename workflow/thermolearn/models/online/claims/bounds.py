@@ -3,8 +3,19 @@
 import numpy as np
 import xarray as xr
 
+from thermolearn.learning import statuses
+from thermolearn.learning.measures import CLOSURE, Measure
 from thermolearn.learning.named import named
-from thermolearn.models.online.claims.paper import COORDINATES, MAP, PAPER, spans, whole_map
+from thermolearn.models.online.claims.paper import (
+    BY_CLOSURE,
+    CLOSURE_MAP,
+    COORDINATES,
+    MAP,
+    OVERSHOOT,
+    PAPER,
+    spans,
+    whole_map,
+)
 from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
@@ -18,11 +29,12 @@ claim = claims_of(PAPER, CLAIMS, COORDINATES)
     "0 ≤ η̃ ≤ 1 in every cell of the maps in which the weights do not run away.",
     MAP,
     caveat="An identity: with eq. (108), a completed quench has η̃ ≤ 2/π² wherever it ends. "
-    f"The excess heat is not measured in simulations. {SHOWN}",
+    f"The excess heat is not measured in simulations. {SHOWN} {BY_CLOSURE}",
+    figures=(CLOSURE_MAP,),
 )
-def second_bound(table: xr.Dataset) -> Finding:
+def second_bound(table: xr.Dataset, measure: Measure = CLOSURE) -> Finding:
     table = whole_map(table)
-    values = table.efficiency.values[table.status.values != "runaway"]
+    values = table[measure.efficiency].values[table.status.values != statuses.RUNAWAY]
     value = f"from {values.min():.3g} to {values.max():.4f} in {values.size:,} cells"
     return Finding(value, SOLVER, ((values >= 0) & (values <= 1)).all())
 
@@ -32,14 +44,15 @@ def second_bound(table: xr.Dataset) -> Finding:
     "At all times the information is at most the entropy change plus the excess heat of eq. (108).",
     "ΔS + Q_ex ≥ I",
     "It holds at every time for AdaTron at k = 0.001, ν̃ = 2.95, chosen because Q overshoots there.",
-    "closure_failure/course",
+    OVERSHOOT,
     note="Eq. (108) takes the steady state to be Gaussian, which is exact for none of the three algorithms. "
-    "This is a failure of that approximation; the exact excess heat keeps the bound.",
+    "This is a failure of that approximation; the true excess heat keeps the bound.",
+    caveat=BY_CLOSURE,
 )
 def second_bound_at_all_times(table: xr.Dataset) -> Finding:
     spans(table, "t", 10, 1000)
     line = table.sel(algorithm="adatron", k=0.001, nu=2.95)
-    cost = line.entropy_change + line.excess_heat
+    cost = line.entropy_change + line.excess_heat_closure
     value = f"the cost falls to {float(cost.min()):.2f} nats at t = {float(cost.idxmin()):.0f}"
     return Finding(value, SOLVER, (cost >= line.information).all())
 

@@ -3,12 +3,15 @@
 import numpy as np
 import xarray as xr
 
+from thermolearn.learning import statuses
 from thermolearn.learning.named import by_algorithm, named
-from thermolearn.models.online.claims.paper import COORDINATES, CURVES, PAPER, spans
+from thermolearn.models.online.claims.paper import COORDINATES, CURVES, ERRORS, PAPER, spans
 from thermolearn.study.claims import SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
 claim = claims_of(PAPER, CLAIMS, COORDINATES)
+
+_AT_CRITICAL = 1e-6  # a rate this close to 3 is that rate but for rounding, and its stability is marginal
 
 
 @claim(
@@ -68,6 +71,7 @@ def self_averaging(runs: xr.Dataset) -> Finding:
     "slowest at ν̃ = 1",
     "Its relaxation rate is the lowest of the three.",
     "fig4/efficiency",
+    figures=("fig4/error_course",),
 )
 def hebbian_is_slowest(table: xr.Dataset) -> Finding:
     rate = named(table).relaxation_rate.sel(nu=1).isel(k=0)
@@ -80,6 +84,7 @@ def hebbian_is_slowest(table: xr.Dataset) -> Finding:
     "lowest at ν̃ = 1",
     "Its final error is the lowest at ν̃ = 1, the rate of Fig. 4, for every k.",
     CURVES,
+    figures=(ERRORS,),
 )
 def hebbian_error_is_lowest(table: xr.Dataset) -> Finding:
     error = named(table).error.sel(nu=table.nu > 0)
@@ -110,6 +115,7 @@ def errors_fall(table: xr.Dataset) -> Finding:
     "ν̃_c = 3",
     "Within 3% of 3 at the lowest k, which is at most 0.01.",
     CURVES,
+    figures=(ERRORS,),
 )
 def critical_rate(table: xr.Dataset) -> Finding:
     need(table.k.min() <= 0.01, "k ≤ 0.01")
@@ -131,7 +137,7 @@ def critical_rate(table: xr.Dataset) -> Finding:
 def sign_of_expansion(table: xr.Dataset) -> Finding:
     need(table.algorithm == "adatron", "AdaTron")
     spans(table, "nu", 2, 4)
-    stable = table.aligned_is_stable.sel(nu=abs(table.nu - 3) > 1e-6)
+    stable = table.aligned_is_stable.sel(nu=abs(table.nu - 3) > _AT_CRITICAL)
     value = (
         f"stable for ν̃ from {float(stable.nu.where(stable).min()):.2f} to "
         f"{float(stable.nu.where(stable).max()):.2f}"
@@ -152,4 +158,4 @@ def sign_of_expansion(table: xr.Dataset) -> Finding:
 def fixed_point_at_chance(table: xr.Dataset) -> Finding:
     cell = table.sel(algorithm="adatron", k=0.01, nu=4)
     value = f"{cell.status.item()}, ε = {float(cell.error):.4f}"
-    return Finding(value, SOLVER, cell.status == "steady" and cell.error >= 0.45)
+    return Finding(value, SOLVER, cell.status == statuses.STEADY and cell.error >= 0.45)

@@ -1,11 +1,27 @@
-"""Claims on the efficiency (Sec. VII.3)."""
+"""Claims on the efficiency (Sec. VII.3). Each test takes its thresholds from the criterion above it.
+
+They are judged by the paper's Gaussian closure. `exact.py` passes the true measure to some of them.
+"""
 
 import numpy as np
 import xarray as xr
 
-from thermolearn.learning.information import label_information
+from thermolearn.learning.information import label_information, overlap_of_error
+from thermolearn.learning.measures import CLOSURE, Measure
 from thermolearn.learning.named import by_algorithm
-from thermolearn.models.online.claims.paper import COORDINATES, CURVES, MAP, PAPER, spans, whole_map
+from thermolearn.models.online.claims.paper import (
+    BY_CLOSURE,
+    CLOSURE_MAP,
+    COORDINATES,
+    CURVES,
+    ERRORS,
+    MAP,
+    PAPER,
+    RATIOS,
+    efficiency_of,
+    spans,
+    whole_map,
+)
 from thermolearn.study.claims import SHOWN, SOLVER, Claim, Finding, claims_of, need
 
 CLAIMS: list[Claim] = []
@@ -26,17 +42,18 @@ _WEAK_LIMIT = (
     "0.2",
     "Each map's maximum is within 0.02 of 0.2.",
     MAP,
-    caveat=_WEAK_LIMIT,
+    caveat=f"{_WEAK_LIMIT} {BY_CLOSURE}",
 )
-def highest_efficiency(table: xr.Dataset) -> Finding:
-    best = whole_map(table).efficiency.max(["k", "nu"])
+def highest_efficiency(table: xr.Dataset, measure: Measure = CLOSURE) -> Finding:
+    best = efficiency_of(whole_map(table), measure).max(["k", "nu"])
     return Finding(
         by_algorithm(best, ".4f"), "maxima on the grid; the supremum is 2/π²", (abs(best - 0.2) <= 0.02).all()
     )
 
 
-def _asymmetry(table: xr.Dataset) -> xr.DataArray:
-    efficiency = whole_map(table).efficiency
+def _asymmetry(table: xr.Dataset, measure: Measure) -> xr.DataArray:
+    """The mean of |η̃(k) − η̃(1/k)| over a map, divided by the mean efficiency, for each algorithm."""
+    efficiency = efficiency_of(whole_map(table), measure)
     need(np.allclose(table.k.values * table.k.values[::-1], 1), "a grid of k that is symmetric about 1")
     mirrored = efficiency.isel(k=slice(None, None, -1)).assign_coords(k=table.k)
     return abs(efficiency - mirrored).mean(["k", "nu"], skipna=False) / efficiency.mean(["k", "nu"])
@@ -48,9 +65,11 @@ def _asymmetry(table: xr.Dataset) -> xr.DataArray:
     "roughly symmetric",
     "Over the map, the mean of |η̃(k) − η̃(1/k)| is under 15% of the mean efficiency.",
     MAP,
+    caveat=BY_CLOSURE,
+    figures=(CLOSURE_MAP,),
 )
-def hebbian_symmetry(table: xr.Dataset) -> Finding:
-    share = float(_asymmetry(table)[0])
+def hebbian_symmetry(table: xr.Dataset, measure: Measure = CLOSURE) -> Finding:
+    share = float(_asymmetry(table, measure)[0])
     return Finding(f"{share:.1%}", "depends on the map's range of ν̃", share < 0.15)
 
 
@@ -60,16 +79,19 @@ def hebbian_symmetry(table: xr.Dataset) -> Finding:
     "highly asymmetric",
     "For each, the mean of |η̃(k) − η̃(1/k)| over the mean efficiency is at least twice the Hebbian one.",
     MAP,
+    caveat=BY_CLOSURE,
+    figures=(CLOSURE_MAP,),
 )
-def others_asymmetry(table: xr.Dataset) -> Finding:
-    share = _asymmetry(table)
+def others_asymmetry(table: xr.Dataset, measure: Measure = CLOSURE) -> Finding:
+    share = _asymmetry(table, measure)
     return Finding(
         by_algorithm(share, ".1%"), "depends on the map's range of ν̃", (share[1:] >= 2 * share[0]).all()
     )
 
 
-def _label_share(table: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
-    rho, share = np.cos(np.pi * table.error.values), (table.information / table.weight_information).values
+def _information_ratio(table: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The overlap ρ and the ratio I/I_G of all cells in which something was learnt."""
+    rho, share = overlap_of_error(table.error.values), (table.information / table.weight_information).values
     learnt = table.weight_information.values != 0
     return rho[learnt], share[learnt]
 
@@ -81,9 +103,10 @@ def _label_share(table: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     "Within 0.1% in every cell with ρ < 0.05.",
     MAP,
     caveat=_FUNCTIONS_OF_OVERLAP,
+    figures=(RATIOS,),
 )
 def information_ratio(table: xr.Dataset) -> Finding:
-    rho, share = _label_share(table)
+    rho, share = _information_ratio(table)
     small = share[rho < 0.05]
     need(small.size, "cells with ρ < 0.05")
     return Finding(
@@ -98,9 +121,10 @@ def information_ratio(table: xr.Dataset) -> Finding:
     "Within 20% of 4/π² in every cell with ρ ≤ 0.9.",
     MAP,
     caveat=_FUNCTIONS_OF_OVERLAP,
+    figures=(RATIOS,),
 )
 def information_ratio_range(table: xr.Dataset) -> Finding:
-    rho, share = _label_share(whole_map(table))
+    rho, share = _information_ratio(whole_map(table))
     within = share[rho <= 0.9]
     return Finding(f"falls to {within.min():.3f}", SOLVER, (abs(within * np.pi**2 / 4 - 1) <= 0.2).all())
 
@@ -111,12 +135,13 @@ def information_ratio_range(table: xr.Dataset) -> Finding:
     "1/2",
     "Within 0.05 of 1/2 in each map's best cell.",
     MAP,
-    caveat=_WEAK_LIMIT,
+    caveat=f"{_WEAK_LIMIT} {BY_CLOSURE}",
+    figures=(CLOSURE_MAP,),
 )
-def half_the_cost(table: xr.Dataset) -> Finding:
+def half_the_cost(table: xr.Dataset, measure: Measure = CLOSURE) -> Finding:
     table = whole_map(table)
-    best = table.isel(table.efficiency.argmax(["k", "nu"]))
-    share = best.weight_information / (best.entropy_change + best.excess_heat)
+    best = table.isel(efficiency_of(table, measure).argmax(["k", "nu"]))
+    share = best.weight_information / (best.entropy_change + best[measure.heat])
     return Finding(by_algorithm(share, ".3f"), "best cells on the grid", (abs(share - 0.5) <= 0.05).all())
 
 
@@ -129,6 +154,8 @@ def half_the_cost(table: xr.Dataset) -> Finding:
     CURVES,
     "fig5/ensemble",
     note="The efficiency does vanish, but because the cost diverges; the information stays finite.",
+    caveat=BY_CLOSURE,
+    figures=(CLOSURE_MAP, ERRORS),
 )
 def efficiency_collapses(table: xr.Dataset, runs: xr.Dataset) -> Finding:
     """The theory only assigns η̃ = 0 to weights that run away, so past ν̃_c everything is measured."""
@@ -142,15 +169,15 @@ def efficiency_collapses(table: xr.Dataset, runs: xr.Dataset) -> Finding:
 
     information = label_information(1 - 2 * past.error.values)
     entropy_change = np.log(past.k * past.Q).values / 2
-    forgets = information[0] < 0.05 * float(below.information.max())
-    vanishes = information[-1] < 0.05 * float(below.efficiency.max()) * entropy_change[-1]
+    information_vanishes = information[0] < 0.05 * float(below.information.max())
+    efficiency_vanishes = information[-1] < 0.05 * float(below.efficiency_closure.max()) * entropy_change[-1]
     value = "; ".join(
         f"I = {information[i]:.3f} and ΔS = {entropy_change[i]:.1f} at ν̃ = {float(past.nu[i]):g}"
         for i in (0, -1)
     )
     error = f"up to ± {float(past.error_se.max()):.3f} in ε"
     value += f" (k = {float(past.k):g}, t = {float(past.t):g})"
-    return Finding(value, error, vanishes and forgets, vanishes)
+    return Finding(value, error, efficiency_vanishes and information_vanishes, efficiency_vanishes)
 
 
 @claim(
@@ -159,6 +186,7 @@ def efficiency_collapses(table: xr.Dataset, runs: xr.Dataset) -> Finding:
     "smoother for larger k",
     "The distance in ν̃ from the last maximum of the efficiency to ν̃_c grows with k.",
     CURVES,
+    caveat=f"{BY_CLOSURE} The true efficiency does not fall to 0 below ν̃_c, but levels off.",
 )
 def stiffness_smooths(table: xr.Dataset) -> Finding:
     data = table.sel(algorithm="adatron")
@@ -166,6 +194,6 @@ def stiffness_smooths(table: xr.Dataset) -> Finding:
         data.sizes["k"] > 1 and data.nu.diff("nu").max() <= 0.05, "several k, and steps in ν̃ of 0.05 or less"
     )
     spans(data, "nu", 1, float(data.nu_critical.max()))
-    width = data.nu_critical - data.nu.where(data.efficiency.diff("nu") > 0).max("nu")
+    width = data.nu_critical - data.nu.where(data.efficiency_closure.diff("nu") > 0).max("nu")
     value = ", ".join(f"{float(one):.2f} at k = {float(one.k):g}" for one in width)
     return Finding(value, f"grid step {float(data.nu.diff('nu').max()):.2f}", (width.diff("k") > 0).all())

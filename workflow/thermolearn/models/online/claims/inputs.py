@@ -5,6 +5,7 @@ import json
 import numpy as np
 import xarray as xr
 
+from thermolearn.learning.information import generalisation_error
 from thermolearn.models.online.claims.paper import COORDINATES, PAPER
 from thermolearn.study.claims import Claim, Finding, claims_of, need
 
@@ -30,8 +31,8 @@ def non_uniform_inputs(course: xr.Dataset, runs: xr.Dataset) -> Finding:
     need(np.ptp(spectrum[spectrum > 0]) > 0, "a spectrum with unequal eigenvalues")
     need(course.t.max() >= 1e5 and runs.t.max() >= 100, "theory up to t = 100,000 and runs up to t = 100")
     need(course.temperature == 0, "temperature 0")
-    first, second, third = (np.mean(spectrum**power) for power in (1, 2, 3))
-    floor = np.arccos(second / np.sqrt(first * third)) / np.pi
+    mean, mean_square, mean_cube = (np.mean(spectrum**power) for power in (1, 2, 3))
+    floor = generalisation_error(mean_square / np.sqrt(mean * mean_cube))
 
     setting = {"algorithm": ["hebbian", "perceptron"], "k": 0, "nu": 1}
     late = course.error.sel(setting).sel(t=course.t >= course.t.max() / 100).isel(t=[0, -1])

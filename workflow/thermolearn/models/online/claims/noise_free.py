@@ -28,7 +28,8 @@ def _late_error(course: xr.Dataset) -> tuple[xr.DataArray, xr.DataArray]:
     "At k = 0 and temperature 0 the late powers of t are within 0.01 of −1/3 and −1/2.",
     _CURVES,
     caveat="The paper cites Engel & Van den Broeck's book, which was not at hand, and names no powers. "
-    "These are the closed forms of docs/model.md, and the criterion was chosen after seeing the numbers.",
+    "These are the closed forms under “Temperature, the start, and no potential” in docs/model.md, and the "
+    "criterion was chosen after seeing the numbers.",
 )
 def noise_free_decay(course: xr.Dataset) -> Finding:
     _, power = _late_error(course)

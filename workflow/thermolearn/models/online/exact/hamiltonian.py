@@ -1,155 +1,144 @@
-"""The Hamiltonian of the fluctuations of Q and R, and the Lagrangian that belongs to it.
+"""The Hamiltonian of the fluctuations of online learning, for `learning.least_action`.
 
-A path x(t) has the probability exp(−N·∫L dt), with L(x, ẋ) = max over p of p·ẋ − H(x, p). In Q and R,
+In Q and R, for the paper's model,
 
     H = ln⟨exp[p_Q(2νzF + ν²F²) + p_R·νσxF]⟩ + 2(1 − kQ)p_Q − kR·p_R + 4Q·p_Q² + 4R·p_Q·p_R + p_R².
 
 The first term is a sample's kick, and the others are the potential and the bath. ∂H/∂p at p = 0 is eq. (45).
-At the temperature θ the terms of the bath, those without k or a kick, are θ times as large.
+With B samples a step, the kick counts B times, at the rate ν/B.
 
-The solver's x is v = ln(kV/θ) and r = arsinh(R·√(k/θ)), which vanish in equilibrium. Weights that get no
-kicks decay along a straight line in them, and that is close to the cheapest path when learning is strong.
+The solver measures the weights in units of √(θ/k). For each mode of the inputs, with the eigenvalue λ, its
+variables are v = ln V and r = arsinh R; isotropic inputs are one mode. Weights that get no kicks decay along
+a straight line in them, which is close to the cheapest path when learning is strong. With the momenta α of
+v and β of R for each weight, and ⟨·⟩ the mean over modes,
+
+    H = B·K(c, a, b) + k⟨2(1/V − 1)α − Rβ + 4α²/V + β²⟩,
+
+    b = ⟨λβ⟩/√L,      a = ⟨λ[2α + β(R − R̄)]⟩/√U,      c = ⟨λ(α/V + 2α²/V + β²/2)⟩ − (a² + b²)/2.
+
+K is that of `kicks.py`. L = ⟨λ⟩ is the variance of the teacher's field; given that field, the student's has
+R̄ = ⟨λR⟩/L times it as its mean, and the variance U = ⟨λ[V + (R − R̄)²]⟩.
+
+A teacher that drifts at the rate γ adds the variable s = ln S, with S = |T|²/N, and R is then the overlap
+with T/√S. With π = β − 2Rα/V, the momentum of R at a fixed Q, H gains
+
+    γ[(Vπ² − Rπ)/S + 2(1/S − 1)p_s + 4p_s²/S].
 """
 
-import cmath
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from thermolearn.core.jit import jit
-from thermolearn.models.online.exact.kicks import Learner, cumulants
+from thermolearn.core.jit import inner, jit
+from thermolearn.core.linking import address_of, caller
+from thermolearn.learning.least_action.hamiltonian import NOISE, SPARE, VELOCITY, WORK, P, X
+from thermolearn.models.online.exact import kicks, quadrature
+from thermolearn.models.online.exact.kicks import Sample
+from thermolearn.models.online.exact.model import model_in
+from thermolearn.models.online.theory.averages import ADATRON, HEBBIAN
 
-_STEP, _SHORTEST_STEP = 1e-4, 1e-10  # of differences in v and r
-_MOST_CHANGE = 4e-3  # of the noise over such a difference, relative
-
-
-class Hamiltonian(NamedTuple):
-    """H, its gradient by p, which is the velocity, and its Hessian by p, which is the noise."""
-
-    H: float
-    v_dot: float
-    r_dot: float
-    vv: float
-    vr: float
-    rr: float
+_kick = caller(kicks.SIGNATURE)
+# Where K is below the first number and its curvature term below the second, the logarithm has lost more
+# digits than a Taylor step back to K(0) = 0 does.
+_SMALL_K, _SMALL_CURVATURE = 1e-3, 1e-10
+# The spare rows of a point hold the derivatives of c, a and b by each momentum, and V or R.
+_C, _A, _B, _STATE = range(SPARE, SPARE + 4)
 
 
-@jit
-def hamiltonian(learner: Learner, v: float, r: float, p_v: float, p_r: float) -> Hamiltonian:
-    k, bath = learner.k, learner.k * math.exp(-v)  # the bath's strength is θ/V
-    shrink = math.exp(-v / 2)
-    u, u_per_r = math.sinh(r) * shrink, math.cosh(r) * shrink
-    sine = 1 / math.sqrt(1 + u * u)
-    a, b = p_v, p_r / u_per_r  # the momenta of ln V and R/√V, as in `cumulants`
-    K = cumulants(learner, learner.temperature / bath, u * sine, sine, a, b)
-    v_pull, R_pull = 2 * k * math.expm1(-v), -k * u
-    return Hamiltonian(
-        K.K + v_pull * a + R_pull * b + bath * (4 * a * a + b * b),
-        K.a + v_pull + 8 * bath * a,
-        (K.b + R_pull + 2 * bath * b) / u_per_r,
-        K.aa + 8 * bath,
-        K.ab / u_per_r,
-        (K.bb + 2 * bath) / (u_per_r * u_per_r),
-    )
+def kick_address(method: int) -> int:
+    """K is called by its address, so that only the algorithm's own is compiled."""
+    closed_forms = {HEBBIAN: kicks.hebbian, ADATRON: kicks.adatron}
+    return address_of(closed_forms.get(method, quadrature.cumulants), kicks.SIGNATURE)
 
 
-@jit
-def lagrangian(
-    learner: Learner,
-    v: float,
-    r: float,
-    v_dot: float,
-    r_dot: float,
-    p_v: float,
-    p_r: float,
-    floor: float,
-    ceiling: float,
-) -> tuple[float, float, float]:
-    """L and the p that attains it, by damped Newton steps from the given p. L is infinite if they fail.
+@jit(_nrt=False, no_cpython_wrapper=True)
+def evaluate(data: np.ndarray, point: np.ndarray) -> float:
+    """H at a point whose variables are v and r of each mode in turn, and then s if the teacher drifts."""
+    model, n = model_in(data), point.shape[1]
+    modes, k, root_L = n // 2, model.k, math.sqrt(model.L)
+    teacher_size = math.exp(point[X, n - 1]) if n % 2 else 1.0
+    for i in range(n):
+        point[_C, i] = point[_A, i] = point[_B, i] = 0.0
+        for d in range(i + 1):
+            point[NOISE + i, d] = 0.0
 
-    The problem is convex. Errors in L below `floor` do not matter, and neither does an L above `ceiling`.
-    """
-    gain = d_v = d_r = 0.0
-    value, length = -math.inf, 0.0
-    for _ in range(200):
-        new_v, new_r = p_v + length * d_v, p_r + length * d_r
-        h = hamiltonian(learner, v, r, new_v, new_r)
-        new_value, miss_v, miss_r = new_v * v_dot + new_r * r_dot - h.H, v_dot - h.v_dot, r_dot - h.r_dot
-        if length == 0 and not new_value > -floor and (p_v != 0 or p_r != 0):
-            p_v = p_r = 0.0  # a better start, with the value 0
-            continue
-        # The slope still shows progress where the values differ only by rounding.
-        progress = new_value > value + 0.1 * length * gain or miss_v * d_v + miss_r * d_r > -0.1 * gain
-        if not (math.isfinite(new_value) and progress):
-            if length < 1e-12:
-                break
-            length /= 3
-            continue
-        if new_value > ceiling:
-            break
-        p_v, p_r, value = new_v, new_r, new_value
-        determinant = h.vv * h.rr - h.vr * h.vr
-        d_v, d_r = (
-            (h.rr * miss_v - h.vr * miss_r) / determinant,
-            (h.vv * miss_r - h.vr * miss_v) / determinant,
+    mean_R = U = 0.0
+    for m in range(modes):
+        point[_STATE, 2 * m], point[_STATE, 2 * m + 1] = (
+            math.exp(point[X, 2 * m]),
+            math.sinh(point[X, 2 * m + 1]),
         )
-        gain, length = miss_v * d_v + miss_r * d_r, 1.0 if length == 0 else min(1.0, 3 * length)
-        if abs(gain) <= 1e-8 * value + floor:
-            return value + gain / 2, p_v + d_v, p_r + d_r
-    return math.inf, 0.0, 0.0
+        mean_R += model.shares[m] * model.eigenvalues[m] * point[_STATE, 2 * m + 1] / model.L
+    for m in range(modes):
+        V, spread = point[_STATE, 2 * m], point[_STATE, 2 * m + 1] - mean_R
+        U += model.shares[m] * model.eigenvalues[m] * (V + spread * spread)
+    root_U, root_Q = math.sqrt(U), math.sqrt(U + mean_R * mean_R * model.L)
+
+    # The potential and the bath, and the tilts of the kick.
+    H = c = a = b = 0.0
+    for m in range(modes):
+        v, r, share, lam = 2 * m, 2 * m + 1, model.shares[m], model.eigenvalues[m]
+        V, R = point[_STATE, v], point[_STATE, r]
+        r_per_R = 1 / math.sqrt(1 + R * R)
+        alpha, beta, v_pull = point[P, v] / share, point[P, r] * r_per_R / share, 2 * math.expm1(-point[X, v])
+        H += share * k * (alpha * (v_pull + 4 * alpha / V) + beta * (beta - R))
+        point[VELOCITY, v], point[VELOCITY, r] = k * (v_pull + 8 * alpha / V), k * (2 * beta - R) * r_per_R
+        point[_A, v], point[_A, r] = 2 * lam / root_U, lam * (R - mean_R) * r_per_R / root_U
+        point[_B, r] = lam * r_per_R / root_L
+        point[_C, v], point[_C, r] = lam * (1 + 4 * alpha) / V, lam * beta * r_per_R
+        a += point[_A, v] * point[P, v] + point[_A, r] * point[P, r]
+        b += point[_B, r] * point[P, r]
+        c += share * lam * alpha / V
+        if modes > 1:  # a single mode has no field besides ξ and y, and this term cancels against a² + b²
+            c += share * lam * (2 * alpha * alpha / V + beta * beta / 2)
+    if modes > 1:
+        c -= (a * a + b * b) / 2
+
+    noise = model.field_noise / (root_L * math.sqrt(teacher_size))
+    sample = Sample(root_Q * model.unit, mean_R * root_L / root_Q, root_U / root_Q, model.flip, noise)
+    B = model.batch_size
+    K = _kick(model.kick, (data, sample, model.nu / (B * model.unit), c, a, b))
+    point[WORK, 0] += model.work
+    if not math.isfinite(K.K):
+        return math.inf
+    curvature = K.cc * c * c + K.aa * a * a + K.bb * b * b + 2 * (K.ca * c * a + K.cb * c * b + K.ab * a * b)
+    is_small = abs(K.K) < _SMALL_K and curvature < _SMALL_CURVATURE
+    H += B * (K.c * c + K.a * a + K.b * b - curvature / 2 if is_small else K.K)
+
+    # The chain rule from (c, a, b) to the momenta. Only c has second derivatives.
+    for i in range(2 * modes):
+        a_i, b_i, state = point[_A, i], point[_B, i], point[_STATE, i]
+        c_i = point[_C, i] = point[_C, i] - a * a_i - b * b_i
+        point[VELOCITY, i] += B * (K.c * c_i + K.a * a_i + K.b * b_i)
+        K_c = K.cc * c_i + K.ca * a_i + K.cb * b_i
+        K_a = K.ca * c_i + (K.aa - K.c) * a_i + K.ab * b_i
+        K_b = K.cb * c_i + K.ab * a_i + (K.bb - K.c) * b_i
+        for j in range(i + 1):
+            point[NOISE + i, i - j] = B * (K_c * point[_C, j] + K_a * point[_A, j] + K_b * point[_B, j])
+        per_diffusion = 2 / (1 + state * state) if i % 2 else 8 / state
+        point[NOISE + i, 0] += (
+            per_diffusion * (k + B * K.c * model.eigenvalues[i // 2] / 2) / model.shares[i // 2]
+        )
+    return H + (_add_drift(model.drift, teacher_size, point) if n % 2 else 0.0)
 
 
-@jit
-def expand(
-    learner: Learner, v: float, r: float, p_v: float, p_r: float, careful: bool, out: np.ndarray
-) -> None:
-    """Fill the seven rows of `out` with H_x and the matrices H_xx, H_px and the inverse of H_pp.
-
-    Where rare giant kicks carry a path, H is close to diverging. `careful` then shortens the steps.
-    """
-    here = hamiltonian(learner, v, r, p_v, p_r)
-    step = _STEP
-    while True:
-        change = 0.0
-        for j in range(2):
-            dv, dr = step * (1 - j), step * j
-            up = hamiltonian(learner, v + dv, r + dr, p_v, p_r)
-            down = hamiltonian(learner, v - dv, r - dr, p_v, p_r)
-            out[0, j] = (up.H - down.H) / (2 * step)
-            out[1 + j, j] = (up.H - 2 * here.H + down.H) / (step * step)
-            out[3, j], out[4, j] = (up.v_dot - down.v_dot) / (2 * step), (up.r_dot - down.r_dot) / (2 * step)
-            change += abs(up.vv - down.vv) / here.vv + abs(up.rr - down.rr) / here.rr
-        if not careful or change < _MOST_CHANGE or step < _SHORTEST_STEP:
-            break
-        step /= 5
-    diagonal = hamiltonian(learner, v + step, r + step, p_v, p_r).H - here.H
-    if step == _STEP:
-        diagonal -= step * (out[0, 0] + out[0, 1])
-    else:  # the terms of the action's Hessian then nearly cancel, so it pays to difference to both sides
-        diagonal = (diagonal + hamiltonian(learner, v - step, r - step, p_v, p_r).H - here.H) / 2
-    out[1, 1] = out[2, 0] = diagonal / (step * step) - (out[1, 0] + out[2, 1]) / 2
-    determinant = here.vv * here.rr - here.vr * here.vr
-    out[5, 0], out[6, 1] = here.rr / determinant, here.vv / determinant
-    out[5, 1] = out[6, 0] = -here.vr / determinant
-
-
-class Linear(NamedTuple):
-    """The motion near a point x = (v, r): eq. (45), its Jacobian, and the covariance of its noise."""
-
-    velocity: np.ndarray
-    jacobian: np.ndarray
-    noise: np.ndarray
-
-    @classmethod
-    def at(cls, learner: Learner, x: np.ndarray) -> "Linear":
-        h, derivatives = hamiltonian(learner, x[0], x[1], 0.0, 0.0), np.zeros((7, 2))
-        expand(learner, x[0], x[1], 0.0, 0.0, False, derivatives)
-        return cls(np.array([h.v_dot, h.r_dot]), derivatives[3:5], np.array([[h.vv, h.vr], [h.vr, h.rr]]))
-
-    @property
-    def rates(self) -> tuple[float, float]:
-        """The slowest rate of relaxation, which is negative if x repels, and the fastest rate of any kind."""
-        (a, b), (c, d) = self.jacobian.tolist()
-        mean, split = -(a + d) / 2, cmath.sqrt((a - d) * (a - d) / 4 + b * c)
-        return (mean - split).real, max(abs(mean + split), abs(mean - split))
+@inner
+def _add_drift(gamma: float, S: float, point: np.ndarray) -> float:
+    """Add the drift's derivatives to those of a single mode, and return its part of H."""
+    V, R, p_s, rate, s_pull = (
+        point[_STATE, 0],
+        point[_STATE, 1],
+        point[P, 2],
+        gamma / S,
+        2 * math.expm1(-point[X, 2]),
+    )
+    by_v, by_r = -2 * R / V, 1 / math.sqrt(1 + R * R)
+    pi = by_v * point[P, 0] + by_r * point[P, 1]
+    point[VELOCITY, 0] += rate * (2 * V * pi - R) * by_v
+    point[VELOCITY, 1] += rate * (2 * V * pi - R) * by_r
+    point[VELOCITY, 2] = gamma * s_pull + 8 * rate * p_s
+    point[NOISE, 0] += 2 * rate * V * by_v * by_v
+    point[NOISE + 1, 0] += 2 * rate * V * by_r * by_r
+    point[NOISE + 1, 1] += 2 * rate * V * by_v * by_r
+    point[NOISE + 2, 0] = 8 * rate
+    return rate * (pi * (V * pi - R) + 4 * p_s * p_s) + gamma * s_pull * p_s

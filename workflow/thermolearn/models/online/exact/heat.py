@@ -1,132 +1,133 @@
-"""The exact-heat stage: each cell's excess heat and efficiency, in the end or over time."""
+"""The stage `exact_heat`: each cell's excess heat (36) and efficiency (38), in the end or over time.
+
+The state comes from the paper's theory, and the entropy production from the potential Φ of the true steady
+state; see `learning/least_action/production.py`.
+"""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from thermolearn.core.signature import Numbers
-from thermolearn.core.sweep import Variable, sweep
-from thermolearn.learning.gaussian import mutual_information
+from thermolearn.learning import statuses
+from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.efficiency import Knowledge, balance, efficiency_status, heat_status
 from thermolearn.learning.information import information_of_signal
-from thermolearn.learning.parameters import T
-from thermolearn.learning.schedule import QUENCH, TableLike, check_table
-from thermolearn.models.online.exact.course import NO_COST, Course, Unsolved, signal
-from thermolearn.models.online.exact.learner import jumps_in_Q, learner_of
-from thermolearn.models.online.exact.potential import SOLVED, potential
-from thermolearn.models.online.parameters import PARAMETERS
-from thermolearn.models.online.theory.crossings import log_breaks
-from thermolearn.models.online.theory.fixed_points import fixed_points
-from thermolearn.models.online.theory.heat import excess_heat, time_courses
-from thermolearn.models.online.theory.outputs import ratio
+from thermolearn.learning.least_action.interpolation import Solution
+from thermolearn.learning.least_action.production import production
+from thermolearn.learning.schedule import TableLike
+from thermolearn.learning.statuses import SolverError
+from thermolearn.models.online.exact.mean_paths import IsotropicPath, SpectrumPath
+from thermolearn.models.online.exact.merging import with_merged_modes
+from thermolearn.models.online.exact.potentials import has_closed_form
+from thermolearn.models.online.exact.smoothness import obstacle
+from thermolearn.models.online.inputs.spectrum import Modes
+from thermolearn.models.online.structured.theory import modes_of
+from thermolearn.models.online.structured.trajectory import ModeMeans, SpectrumSolver
+from thermolearn.models.online.theory.cells import Cells
+from thermolearn.models.online.theory.grids import Grid
+from thermolearn.models.online.theory.heat import Outputs, with_linear_response
+from thermolearn.models.online.theory.outputs import OF_EXACT_HEAT, by_cell, excess_heat_of, knowledge
+from thermolearn.models.online.theory.trajectory import TrajectorySolver
 
-VARIABLES = {
-    "excess_heat_exact": Variable("excess heat per weight, without the Gaussian closure", "kT"),
-    "efficiency_exact": Variable("efficiency with the exact excess heat"),
-    "exact_status": Variable("solved, or why the exact excess heat is missing"),
-}
-
-# What the method covers. Any other parameter or setting, also a future one, must be at its default.
-COVERED = (
+# What the solver of this folder implements. It refuses any other parameter that is off its default.
+IMPLEMENTED = (
     *("algorithm", "k", "nu", "ramp", "anneal", "anneal_time"),
-    *("flip", "field_noise", "temperature", "Q0", "R0"),
+    *("flip", "field_noise", "drift", "temperature", "Q0", "R0", "batch_size"),
 )
-
-_STATE = ("status", "entropy_change", "weight_information", "R")
+_IN_THE_END = np.array([math.inf])
+_PRODUCTION_RTOL = 1e-3  # a cost that is a smaller share of the production has under three good digits
+_BLOCK_CELLS = 32  # about a tenth of a second, so that the progress bar moves and Ctrl-C acts
 
 
 def exact_heat(t: Numbers | None = None, table: TableLike = None, **given: Any) -> xr.Dataset:
-    """At the times `t`, or in the long run."""
-    rows = check_table(table)
-    axes = {parameter: given.get(parameter.name, parameter.default) for parameter in PARAMETERS}
-    settings = {name: value for name, value in given.items() if name not in {p.name for p in axes}}
-
-    def over_time(t: np.ndarray, **values: Any) -> dict[str, Any]:
-        try:
-            _check_covered(values | settings)
-            if values["nu"] == 0:
-                return _limit(time_courses(t, rows or None, **values))
-            course = Course(values, rows)
-            return _outputs(course.start, *course.at(t))
-        except Unsolved as unsolved:
-            return _missing(unsolved.args[0], t.shape)
-
-    if t is not None:
-        return sweep(over_time, axes, VARIABLES, along=(T, t))
-
-    theory = fixed_points(rows or None, **given)
-    ends = zip(*(theory[name].values.flat for name in _STATE), strict=True)
-
-    def in_the_end(**values: Any) -> dict[str, Any]:
-        end = dict(zip(_STATE, next(ends), strict=True))  # cells come in the order of the grid
-        try:
-            _check_covered(values | settings)
-            return _in_the_end(Course(values, rows), end)
-        except Unsolved as unsolved:
-            return _missing(unsolved.args[0], ())
-
-    return sweep(in_the_end, axes, VARIABLES)
+    """At the times `t`, or in the long run. `given` has the parameters, and any `spectrum` or `inputs`."""
+    ALGORITHM.check_names(given["algorithm"], OF_EXACT_HEAT)
+    grid = Grid(given, table, t, solver=("the exact heat", IMPLEMENTED))
+    modes = modes_of(**given) if given.keys() & {"spectrum", "inputs"} else None
+    times = None if t is None else grid.times
+    return grid.solve(lambda cells, _: exact_costs(cells, times, modes), _BLOCK_CELLS)
 
 
-def _check_covered(values: Mapping[str, Any]) -> None:
-    if (np.diff(log_breaks(values["algorithm"])) < 0.3).any():  # a path's nodes could lie on both sides
-        raise Unsolved("not_built: narrow window in Q")
-    defaults = {parameter.name: parameter.default for parameter in PARAMETERS}
-    for name, value in values.items():
-        if name not in COVERED and not (name in defaults and value == defaults[name]):
-            raise Unsolved(f"not_built: {name}")
-    if values["k"] == 0:
-        raise Unsolved("no_potential")
-    if values["temperature"] == 0:
-        raise Unsolved("zero_temperature")
-    if jumps_in_Q(values["algorithm"]):
-        raise Unsolved("not_built: jump in Q")
+def exact_costs(cells: Cells, times: np.ndarray | None = None, modes: Modes | None = None) -> Outputs:
+    """The variables `OF_EXACT_HEAT`: by cell in the end, or by cell and rising times."""
+
+    def outputs(cells: Cells) -> Outputs:
+        v, known, produced, status = (
+            _isotropic(cells, times) if modes is None else _of_spectrum(cells, times, modes)
+        )
+        result = balance(known, knowledge(by_cell(cells.start.u, v)), produced, _PRODUCTION_RTOL)
+        return {
+            "excess_heat": excess_heat_of(cells, v, produced),
+            "efficiency": result.efficiency,
+            "nonadiabatic_entropy": produced,
+            "exact_status": efficiency_status(status, result),
+        }
+
+    return with_linear_response(cells, outputs(cells), outputs)
 
 
-def _in_the_end(course: Course, end: Mapping[str, Any]) -> dict[str, Any]:
-    """`end` has the theory's outputs at the cell's fixed point."""
-    setup, table = course.setup, course.table or None
-    if end["status"] != "steady":
-        raise Unsolved(end["status"])
-    if setup.nu == 0:
-        return _limit(excess_heat(fixed_points(table, **course.values), table, **course.values))
-    if setup.schedule == QUENCH:
-        steady = course.points(end)
-        found = potential(learner_of(setup, setup.nu), steady, course.start)
-        return _outputs(course.start, steady, found.value, found.status)
-    return _outputs(course.start, *(column[0] for column in course.at(np.array([math.inf]))))
+def _isotropic(
+    cells: Cells, times: np.ndarray | None
+) -> tuple[np.ndarray, Knowledge, np.ndarray, np.ndarray]:
+    """v, what is known, the production and its status."""
+    solver = TrajectorySolver(cells)
+    if times is None:
+        v, u, status = solver.final.v, solver.final.u, solver.status
+    else:
+        (v, u, _, _), _, status = solver.at(times)
+    produced, found = _unsolved(cells, status, v.shape)
+    for i in np.flatnonzero(found.reshape(len(cells), -1)[:, 0] == statuses.STEADY):
+        path = IsotropicPath(cells[i : i + 1], solver.final.at(slice(i, i + 1)))
+        produced[i : i + 1], found[i : i + 1] = production(path, _IN_THE_END if times is None else times)
+    return v, knowledge(u), produced, found
 
 
-def _outputs(start: np.ndarray, x: np.ndarray, production: Any, status: Any) -> dict[str, Any]:
-    """The cost Σ = ΔS + Q_ex is the gain in I_G plus the production, and ΔS is that gain plus Δv/2.
+def _of_spectrum(
+    cells: Cells, times: np.ndarray | None, modes: Modes
+) -> tuple[np.ndarray, Knowledge, np.ndarray, np.ndarray]:
+    """Like `_isotropic`."""
+    shape = (len(cells),) if times is None else (len(cells), times.size)
+    produced, found = _unsolved(cells, np.full(len(cells), statuses.STEADY), shape)
+    if cells.teacher.drift and modes.shares.size > 1:
+        found[...] = statuses.NOT_BUILT_FOR_DRIFT
+    all_means = np.full((*shape, len(ModeMeans._fields)), math.nan)
+    for i in np.flatnonzero(found.reshape(len(cells), -1)[:, 0] == statuses.STEADY):
+        with np.errstate(all="ignore"):  # a step that overflows is rejected
+            solver = SpectrumSolver(cells[[i]], modes)
+            all_means[i], found[i] = _, status = solver.steady_means() if times is None else solver.at(times)
+            if status == statuses.STEADY:
+                solution = _production_of_modes(cells[[i]], solver, _IN_THE_END if times is None else times)
+                produced[i : i + 1], found[i : i + 1] = solution
+    means = ModeMeans._make(np.moveaxis(all_means, -1, 0))
+    return (
+        np.asarray(means.v),
+        Knowledge(information_of_signal(means.signal), means.weight_information),
+        produced,
+        found,
+    )
 
-    After a start with some overlap the gain can be negative, and cancel the digits that the production has.
-    """
-    u, known = signal(x), mutual_information(signal(start))
-    cost = mutual_information(u) - known + production
-    costless = abs(cost) < 1e-3 * production + 1e-5 * known
-    return {
-        "excess_heat_exact": production - (x[..., 0] - start[0]) / 2,
-        "efficiency_exact": np.where(costless, math.nan, ratio(information_of_signal(u), cost)),
-        "exact_status": np.where(costless, NO_COST, status).tolist(),
-    }
+
+def _production_of_modes(cell: Cells, solver: SpectrumSolver, times: np.ndarray) -> Solution:
+    def solve(modes: Modes, times: np.ndarray) -> Solution:
+        return production(SpectrumPath(cell, modes), times)
+
+    try:
+        if has_closed_form(cell.setup):
+            values, status = solve(Modes(solver.equations.eigenvalues, solver.equations.shares), times)
+        else:
+            values, status = with_merged_modes(solve, solver, times)
+    except SolverError as error:
+        return np.full(times.size, math.nan), np.full(times.size, error.status, object)
+    return values + [solver.null_production(t) for t in times], status
 
 
-def _limit(theory: xr.Dataset) -> dict[str, Any]:
-    """At ν = 0 the steady state is Gaussian, and so it is in the limit that then gives the efficiency."""
-    return {
-        "excess_heat_exact": theory.excess_heat.values,
-        "efficiency_exact": theory.efficiency.values,
-        "exact_status": np.where(theory.status.values == "steady", SOLVED, theory.status.values).tolist(),
-    }
-
-
-def _missing(status: str, shape: tuple[int, ...]) -> dict[str, Any]:
-    nothing = np.full(shape, math.nan)
-    return {
-        "excess_heat_exact": nothing,
-        "efficiency_exact": nothing,
-        "exact_status": np.full(shape, status).tolist(),
-    }
+def _unsolved(cells: Cells, status: np.ndarray, shape: tuple[int, ...]) -> Solution:
+    """No production yet. The status is `steady` in the cells that can have one, and else says why not."""
+    status = heat_status(status, cells.bath.k, cells.bath.temperature).astype(object)
+    if reason := obstacle(cells.algorithm):
+        status[cells.has_equilibrium] = reason
+    produced = np.full(shape, math.nan)
+    return produced, np.broadcast_to(by_cell(status, produced), shape).copy()

@@ -1,113 +1,198 @@
-"""The statistics of the kick that one sample gives to V = Q − R² and to R.
+"""The cumulant generating function of the kick that one sample gives to the weights.
 
-Let ξ = σx be the teacher's field times the label, y the student's field across the teacher, in units of √V,
-and f = νF/√V. One sample adds (2fy + f²)/N to ln V, and fξ/N to R/√V. All cumulants of the two follow from
+Let f = νF(z) be the sample's force, ξ the teacher's field times the label, and y the part of the student's
+field that is independent of ξ, both of variance 1. What a kick adds to any variance or overlap is made of f²,
+fy and fξ. So all its cumulants follow from
 
-    K(a, b) = ln⟨exp[a·(2fy + f²) + b·fξ]⟩.
+    K(c, a, b) = ln⟨exp(c·f² + a·fy + b·fξ)⟩.
 
-F depends on w = z/√Q alone. So turn the axes, ξ = ρw + sine·η and y = sine·w − ρη with sine = √(1 − ρ²). Then
+F depends on w = z/√Q alone. So turn the axes, ξ = ρw + sine·η and y = sine·w − ρη with sine = √(1 − ρ²):
 
-    K = ln⟨exp[a·f² + along·fw + across·fη]⟩,   along = 2a·sine + bρ,   across = b·sine − 2aρ,
+    K = ln⟨exp(c·f² + along·fw + across·fη)⟩,   along = a·sine + bρ,   across = b·sine − aρ,
 
 where w and η are standard normal, weighted by twice the probability of the label. The average over η is
-elementary. That over w is too for Hebbian and AdaTron learning, and is a quadrature otherwise.
+elementary. So is that over w for Hebbian and AdaTron learning; `quadrature.py` has it for all others.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import legendre
+from numba import types
 
-from thermolearn.core.jit import jit
-from thermolearn.learning.compiled import modulation
-from thermolearn.learning.knots import knots_at
+from thermolearn.core import special
+from thermolearn.core.jit import inner, jit
+from thermolearn.core.special import vectorisable
 
-FORMULA, HEBBIAN, PERCEPTRON, ADATRON = range(4)
-
-_ROOT_2PI = math.sqrt(2 * math.pi)
-_NODES, _WEIGHTS = legendre.leggauss(16)
-# Times the weighted values at the nodes, these give a panel's two highest Legendre coefficients.
-_TAIL = np.ascontiguousarray(15 * legendre.legvander(_NODES, 15).T[14:])
-_TOLERANCE = 1e-12
-_REACH = 12.0  # a formula is looked at for at least this many standard deviations
-_MOST_PANELS = 150
+ROOT_2PI = math.sqrt(2 * math.pi)
+NO_WEIGHT = -1e300  # the exponent of a term that is absent
+# Where |A| is below this share of B², the closed forms of `_wedge` cancel, and its series is precise.
+_SERIES_RANGE, _SERIES_TERMS = 0.05, 14
 
 
-class Learner(NamedTuple):
-    """One algorithm, teacher and constant rate, for compiled code.
+class Sample(NamedTuple):
+    """The statistics of one sample's fields and label."""
 
-    `address` and `constants` are a formula's F, and `knots` the rising z between which it is smooth.
-    They are None if F reads Q.
-    """
-
-    method: int
-    address: int
-    constants: np.ndarray
-    knots: np.ndarray | None
+    width: float  # √Q, the standard deviation of z
+    rho: float
+    sine: float
     flip: float
-    field_noise: float
-    k: float
-    nu: float
-    temperature: float
+    noise: float  # on the teacher's field, in units of that field's standard deviation
 
 
 class Cumulants(NamedTuple):
-    """K, and its first and second derivatives by a and b."""
+    """K, and its first and second derivatives by c, a and b."""
 
     K: float
+    c: float
     a: float
     b: float
+    cc: float
+    ca: float
+    cb: float
     aa: float
     ab: float
     bb: float
 
 
-@jit
-def _tilted(
-    tilt: float, offset: float, scale: float, flip: float, noise: float
-) -> tuple[float, float, float, float]:
-    """A standard normal η, weighted by exp(tilt·η) and by the label of the field offset + scale·η.
-
-    Returns its weight as an exponent and a factor, then its mean and its variance.
-    """
-    spread = scale * scale + noise * noise
-    share, t = scale / math.sqrt(spread), (offset + scale * tilt) / math.sqrt(spread)
-    if t > -30 or flip > 0:
-        label = flip + (1 - 2 * flip) * math.erfc(-t / math.sqrt(2.0)) / 2
-        hazard = (1 - 2 * flip) * math.exp(-t * t / 2) / (_ROOT_2PI * label)
-        return tilt * tilt / 2, 2 * label, tilt + share * hazard, 1 - share * share * hazard * (t + hazard)
-    # Far on the wrong side the large terms are cancelled by hand, with the series of Mills's ratio.
-    x = 1 / (t * t)
-    rest = 1 - 3 * x * (1 - 5 * x * (1 - 7 * x * (1 - 9 * x)))
-    mills = 1 - x * rest
-    exponent = (tilt * tilt * noise * noise - offset * (offset + 2 * scale * tilt)) / (2 * spread)
-    mean = (tilt * noise * noise - scale * offset) / spread - share * rest / (t * mills)
-    return exponent, -2 * mills / (t * _ROOT_2PI), mean, 1 - share * share * rest / (mills * mills)
+# Every K takes the data of `model.py`, the sample, the rate ν in the solver's units, and c, a and b.
+SIGNATURE = types.NamedUniTuple(types.float64, len(Cumulants._fields), Cumulants)(
+    types.float64[::1], types.NamedUniTuple(types.float64, len(Sample._fields), Sample), *[types.float64] * 4
+)
+kick = jit(_nrt=False, no_cpython_wrapper=True)
 
 
-@jit
-def _of_moments(scale: float, M: float, a: float, b: float, aa: float, ab: float, bb: float) -> Cumulants:
-    """From the average M = exp(K − scale) and its derivatives."""
-    a, b = a / M, b / M
-    return Cumulants(scale + math.log(M), a, b, aa / M - a * a, ab / M - a * b, bb / M - b * b)
+@inner
+def divergent() -> Cumulants:
+    """Where the average does not exist."""
+    return Cumulants(math.inf, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
-@jit
-def _hebbian(f: float, a: float, b: float, flip: float, noise: float) -> Cumulants:
-    """F is constant, so y and ξ are independent."""
-    exponent, factor, mean, variance = _tilted(b * f, 0.0, 1.0, flip, noise)
-    K = f * f * a * (1 + 2 * a) + exponent + math.log(factor)
-    return Cumulants(K, f * f * (1 + 4 * a), f * mean, 4 * f * f, 0.0, f * f * variance)
+@inner
+def from_moments(log_unit: float, M: Cumulants) -> Cumulants:
+    """From the average exp(K − log_unit) and its derivatives, which `M` holds in the same order."""
+    norm = 1 / M.K
+    c, a, b = M.c * norm, M.a * norm, M.b * norm
+    return Cumulants(
+        log_unit + math.log(M.K),
+        c,
+        a,
+        b,
+        M.cc * norm - c * c,
+        M.ca * norm - c * a,
+        M.cb * norm - c * b,
+        M.aa * norm - a * a,
+        M.ab * norm - a * b,
+        M.bb * norm - b * b,
+    )
 
 
-@jit
+@inner
+def share_correct(sample: Sample) -> float:
+    """The probability that z > 0."""
+    angle = math.atan2(math.sqrt(sample.sine * sample.sine + sample.noise * sample.noise), -sample.rho)
+    return sample.flip + (1 - 2 * sample.flip) * angle / math.pi
+
+
+# The average over a standard normal η, weighted by exp(tilt·η) and by the label of the noisy field
+# offset + scale·η, has two terms: the whole Gaussian, and its tail beyond the teacher's boundary. `spread` is
+# 1/√(scale² + noise²). In this form nothing cancels, however far the tilt carries η to the wrong side.
+
+
+@vectorisable
+def label_exponents(
+    tilt: float, offset: float, scale: float, spread: float, flip: float, noise: float
+) -> tuple[float, float]:
+    """The exponents of the two terms."""
+    is_absent = (offset + scale * tilt < 0) & (flip == 0)
+    of_tail = (tilt * tilt * noise * noise - offset * (offset + 2 * scale * tilt)) * (spread * spread / 2)
+    return NO_WEIGHT if is_absent else tilt * tilt / 2, of_tail
+
+
+@vectorisable
+def label_moments(
+    tilt: float,
+    offset: float,
+    scale: float,
+    spread: float,
+    flip: float,
+    noise: float,
+    whole: float,
+    tail: float,
+) -> tuple[float, float, float]:
+    """The weighted averages of 1, η and η², given the exponentials of the two terms."""
+    distance, share = (offset + scale * tilt) * spread, scale * spread
+    side = 1.0 if distance < 0 else -1.0  # on which the tail lies
+    first, second = special.mills_remainders(abs(distance))
+    whole *= 2 * flip if distance < 0 else 2 - 2 * flip
+    tail *= side * (2 - 4 * flip) / (ROOT_2PI * (abs(distance) + first))
+    mean = (tilt * noise * noise - scale * offset) * (spread * spread) + side * share * first
+    variance = noise * noise * spread * spread + share * share * first * (second - first)
+    return (
+        whole + tail,
+        whole * tilt + tail * mean,
+        whole * (1 + tilt * tilt) + tail * (variance + mean * mean),
+    )
+
+
+@kick
+def hebbian(data: np.ndarray, sample: Sample, f: float, c: float, a: float, b: float) -> Cumulants:
+    """F is constant, so y and ξ are independent, and only ξ meets the label."""
+    flip, noise, spread = sample.flip, sample.noise, 1 / math.sqrt(1 + sample.noise * sample.noise)
+    whole, tail = label_exponents(b * f, 0.0, 1.0, spread, flip, noise)
+    unit = whole if whole > tail else tail
+    weight, first, second = label_moments(
+        b * f, 0.0, 1.0, spread, flip, noise, math.exp(whole - unit), math.exp(tail - unit)
+    )
+    mean, variance = first / weight, second / weight - (first / weight) * (first / weight)
+    K = f * f * (c + a * a / 2) + unit + math.log(weight)
+    return Cumulants(K, f * f, f * f * a, f * mean, 0.0, 0.0, 0.0, f * f, 0.0, f * f * variance)
+
+
+@kick
+def adatron(data: np.ndarray, sample: Sample, nu: float, c: float, a: float, b: float) -> Cumulants:
+    """On a mistake f = −g·w. Its weight exp(−A·w²/2)·[flip + (1 − 2·flip)·N_cdf(B·w)] is integrated."""
+    width, rho, sine, flip, noise = sample
+    g, S = nu * width, math.sqrt(sine * sine + noise * noise)
+    along, across = a * sine + b * rho, b * sine - a * rho
+    A, B = 1 + 2 * along * g - (2 * c + across * across) * g * g, (rho - g * sine * across) / S
+    D = A + B * B
+    if not (A > 0 or (flip == 0 and B > 0 and D > 0)):
+        return divergent()
+    # M is the average, and its derivatives by A and B.
+    G, G_A, G_AA = _wedge(A, B)
+    clean, flipped = (1 - 2 * flip) / math.pi, flip / math.sqrt(A) if flip > 0 else 0.0
+    M_A, M_AA = clean * G_A, clean * G_AA
+    if flip > 0:
+        M_A, M_AA = M_A - flipped / (2 * A), M_AA + 3 * flipped / (4 * A * A)
+    M_B, M_AB, M_BB = -clean / D, clean / (D * D), 2 * clean * B / (D * D)
+    # The chain rule. B is linear in a and b, and A is linear in c.
+    A_c, A_a, A_b = -2 * g * g, 2 * g * (sine + g * across * rho), 2 * g * (rho - g * across * sine)
+    B_a, B_b = g * sine * rho / S, -g * sine * sine / S
+    M_Aa, M_Ab = M_AA * A_a + M_AB * B_a, M_AA * A_b + M_AB * B_b
+    M_Ba, M_Bb = M_AB * A_a + M_BB * B_a, M_AB * A_b + M_BB * B_b
+    moments = Cumulants(
+        share_correct(sample) + flipped + clean * G,
+        M_A * A_c,
+        M_A * A_a + M_B * B_a,
+        M_A * A_b + M_B * B_b,
+        M_AA * A_c * A_c,
+        M_Aa * A_c,
+        M_Ab * A_c,
+        M_Aa * A_a + M_Ba * B_a + M_A * A_c * rho * rho,
+        M_Aa * A_b + M_Ba * B_b - M_A * A_c * rho * sine,
+        M_Ab * A_b + M_Bb * B_b + M_A * A_c * sine * sine,
+    )
+    return from_moments(0.0, moments)
+
+
+@inner
 def _wedge(A: float, B: float) -> tuple[float, float, float]:
     """G = ∫ dx/(A + x²) from B to ∞, and its first two derivatives by A."""
-    if B > 0 and abs(A) < 0.05 * B * B:
+    if B > 0 and abs(A) < _SERIES_RANGE * B * B:
         G = G_A = G_AA = 0.0
         term = 1 / B
-        for n in range(14):
+        for n in range(_SERIES_TERMS):
             G += term / (2 * n + 1)
             G_A -= term * (n + 1) / (2 * n + 3)
             G_AA += term * (n + 1) * (n + 2) / (2 * n + 5)
@@ -117,138 +202,3 @@ def _wedge(A: float, B: float) -> tuple[float, float, float]:
     G = math.atan2(root, B) / root if A > 0 else math.atanh(root / B) / root
     G_A = (B / D - G) / (2 * A)
     return G, G_A, -(B / (D * D) + 3 * G_A) / (2 * A)
-
-
-@jit
-def _adatron(
-    nu: float, rho: float, sine: float, a: float, b: float, flip: float, noise: float, right: float
-) -> Cumulants:
-    """On a mistake f = −g·w. The weight exp(−A·w²/2)·[flip + (1 − 2·flip)·N_cdf(B·w)] integrates to an angle.
-
-    `right` is the probability of no mistake.
-    """
-    g, S = nu / sine, math.sqrt(sine * sine + noise * noise)
-    along, across = 2 * a * sine + b * rho, b * sine - 2 * a * rho
-    A, B = 1 + 2 * along * g - (2 * a + across * across) * g * g, (rho - nu * across) / S
-    D = A + B * B
-    if not (A > 0 or (flip == 0 and B > 0 and D > 0)):
-        return Cumulants(math.inf, 0.0, 0.0, 0.0, 0.0, 0.0)
-    G, G_A, G_AA = _wedge(A, B)
-    clean, flipped = (1 - 2 * flip) / math.pi, flip / math.sqrt(A) if flip > 0 else 0.0
-    M_A, M_AA = clean * G_A, clean * G_AA
-    if flip > 0:
-        M_A, M_AA = M_A - flipped / (2 * A), M_AA + 3 * flipped / (4 * A * A)
-    M_B, M_AB, M_BB = -clean / D, clean / (D * D), 2 * clean * B / (D * D)
-    A_a, A_b = 4 * nu + (4 * across * rho - 2) * g * g, 2 * g * (rho - across * nu)
-    A_aa, A_ab, A_bb = -8 * rho * rho * g * g, 4 * rho * nu * g, -2 * nu * nu
-    B_a, B_b = 2 * nu * rho / S, -nu * sine / S
-    return _of_moments(
-        0.0,
-        right + flipped + clean * G,
-        M_A * A_a + M_B * B_a,
-        M_A * A_b + M_B * B_b,
-        M_A * A_aa + M_AA * A_a * A_a + 2 * M_AB * A_a * B_a + M_BB * B_a * B_a,
-        M_A * A_ab + M_AA * A_a * A_b + M_AB * (A_a * B_b + A_b * B_a) + M_BB * B_a * B_b,
-        M_A * A_bb + M_AA * A_b * A_b + 2 * M_AB * A_b * B_b + M_BB * B_b * B_b,
-    )
-
-
-@jit
-def _knots(known: np.ndarray | None, address: int, constants: np.ndarray, Q: float) -> np.ndarray:
-    """Numba compiles only the branch that fits the type, so most algorithms are spared the search."""
-    if known is None:
-        return knots_at(address, constants, Q, _REACH)
-    return known
-
-
-@jit
-def _quadrature(
-    learner: Learner, V: float, rho: float, sine: float, a: float, b: float, right: float
-) -> Cumulants:
-    """March outwards from w = 0 in panels that halve and double, until the weighted density has died out.
-
-    The tilt can carry that density far away, so all sums are held in units of exp(`top`). K is infinite if
-    it never dies out. The Perceptron rests for w > 0, which has the probability `right`.
-    """
-    is_formula, width, strength = learner.method == FORMULA, math.sqrt(V) / sine, learner.nu / math.sqrt(V)
-    along, across = 2 * a * sine + b * rho, b * sine - 2 * a * rho
-    flip, noise = learner.flip, learner.field_noise
-    knots = _knots(learner.knots, learner.address, learner.constants, width * width)
-
-    # Both rows hold the moments 1, X, Y, X², XY and Y² of the two kicks; the panel's also its two tails.
-    sums = np.zeros((2, 8))
-    total, panel, top = 0, 1, -1e300 if is_formula else 0.0
-    sums[total, 0] = 0.0 if is_formula else right
-    for half in range(2 if is_formula else 1):
-        side, start, finished, f = 2.0 * half - 1, 0.0, False, strength
-        if is_formula:
-            f *= modulation(learner.address, learner.constants, 1e-9 * side * width, width * width)
-        step = 4 / max(1.0, 1 / math.sqrt(sine * sine + noise * noise), abs(along * f) / 4)
-        for _ in range(_MOST_PANELS):
-            end = start + step
-            for i in range(knots.size):
-                if start * (1 + 1e-12) < side * knots[i] / width < end:
-                    end = side * knots[i] / width
-            for i in range(8):
-                sums[panel, i] = 0.0
-            density = before = 0.0
-            for j in range(_NODES.size):
-                w, f = side * (start + (end - start) * (1 + _NODES[j]) / 2), strength
-                if is_formula:
-                    f *= modulation(learner.address, learner.constants, width * w, width * width)
-                exponent, factor, mean, variance = _tilted(across * f, rho * w, sine, flip, noise)
-                exponent += f * (a * f + along * w) - w * w / 2
-                if exponent > top + 30:
-                    shrink, top = math.exp(top - exponent), exponent
-                    density *= shrink
-                    for i in range(8):
-                        sums[total, i] *= shrink
-                        sums[panel, i] *= shrink
-                before, density = density, math.exp(exponent - top) * factor / _ROOT_2PI
-                weight = density * _WEIGHTS[j] * (end - start) / 2
-                X, Y = f * (f + 2 * (sine * w - rho * mean)), f * (rho * w + sine * mean)
-                blur = f * f * variance
-                sums[panel, 0] += weight
-                sums[panel, 1] += weight * X
-                sums[panel, 2] += weight * Y
-                sums[panel, 3] += weight * (X * X + 4 * rho * rho * blur)
-                sums[panel, 4] += weight * (X * Y - 2 * rho * sine * blur)
-                sums[panel, 5] += weight * (Y * Y + sine * sine * blur)
-                sums[panel, 6] += weight * _TAIL[0, j]
-                sums[panel, 7] += weight * _TAIL[1, j]
-            if not math.isfinite(sums[panel, 3]):
-                break
-            # Gauss's rule is exact to twice the degree of the tails, so its relative error is their square.
-            mass, tail = sums[total, 0] + sums[panel, 0], abs(sums[panel, 6]) + abs(sums[panel, 7])
-            if sums[panel, 0] > 0 and (tail / sums[panel, 0]) * (tail / mass) > _TOLERANCE:
-                step = (end - start) / 2
-                continue
-            for i in range(6):
-                sums[total, i] += sums[panel, i]
-            died_out = density <= before and density * (end - start) < _TOLERANCE * mass
-            if died_out and (end >= _REACH or not is_formula):
-                finished = True
-                break
-            start, step = end, max(step, min(2 * (end - start), end))
-        if not finished:
-            return Cumulants(math.inf, 0.0, 0.0, 0.0, 0.0, 0.0)
-    return _of_moments(top, sums[0, 0], sums[0, 1], sums[0, 2], sums[0, 3], sums[0, 4], sums[0, 5])
-
-
-@jit
-def cumulants(learner: Learner, V: float, rho: float, sine: float, a: float, b: float) -> Cumulants:
-    """K(a, b) at the variance V and the overlap ρ. It is infinite where the average does not exist."""
-    flip, noise = learner.flip, learner.field_noise
-    if learner.method == HEBBIAN:
-        K = _hebbian(learner.nu / math.sqrt(V), a, b, flip, noise)
-    else:
-        right = flip + (1 - 2 * flip) * math.atan2(math.sqrt(sine * sine + noise * noise), -rho) / math.pi
-        if learner.method == ADATRON:
-            K = _adatron(learner.nu, rho, sine, a, b, flip, noise, right)
-        else:
-            K = _quadrature(learner, V, rho, sine, a, b, right)
-    curvature = K.aa * a * a + 2 * K.ab * a * b + K.bb * b * b
-    if abs(K.K) < 1e-3 and curvature < 1e-10:
-        # K(0, 0) = 0, and a Taylor step back to there keeps the digits that the logarithm loses.
-        return Cumulants(K.a * a + K.b * b - curvature / 2, K.a, K.b, K.aa, K.ab, K.bb)
-    return K

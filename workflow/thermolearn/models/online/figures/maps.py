@@ -1,4 +1,4 @@
-"""Efficiency over a plane of two parameters."""
+"""The map of the efficiency over two parameters, as in the paper's Fig. 6."""
 
 from typing import Any
 
@@ -8,21 +8,35 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
 from thermolearn.core.errors import InputError
-from thermolearn.models.online.figures.tables import bound_fails, long_time, plane
-from thermolearn.plotting import marks
-from thermolearn.plotting.colours import GREY, INK, SHADE, algorithm_colours, shades
+from thermolearn.learning import statuses
+from thermolearn.models.online.figures.tables import (
+    bound_fails,
+    closure_fails,
+    long_time_table,
+    map_view,
+    measure_in,
+    note_substitute,
+    status_of,
+)
+from thermolearn.plotting import labels, marks
+from thermolearn.plotting.colours import BLACK, GREY, LIGHT_GREY, algorithm_colours, shades
 from thermolearn.plotting.drawing import drawing
-from thermolearn.plotting.sheet import Sheet, panels, share, sheet_of
-from thermolearn.plotting.view import spaced
-from thermolearn.plotting.words import QUANTITIES, algorithm_labels, label, symbol
+from thermolearn.plotting.figure import StyledFigure, figure_of
+from thermolearn.plotting.labels import QUANTITIES, algorithm_labels, label, symbol
+from thermolearn.plotting.layout import panels, share_axes
+from thermolearn.plotting.view import evenly_spaced
 
-_CUTS = 5
+_MAX_CUTS = 5
+_CUT_K_RANGE = 0.01, 1  # where AdaTron's efficiency has its second maximum, in the paper's model
+_NARROW = 4  # inches; a narrower figure has its colour bar on top
 
 
-@drawing(efficiency=long_time())
-def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None) -> Sheet:
+@drawing(efficiency=long_time_table())
+def efficiency_map(
+    efficiency: xr.Dataset, *, x: str | None = None, curves: str | None = None, measure: str | None = None
+) -> StyledFigure:
     """The long-time efficiency (38) over two axes, on one colour scale. `curves` names the vertical one."""
-    shown = plane(efficiency, x, curves)
+    shown = map_view(efficiency, x, curves)
     if not (shown.x and shown.series and shown.data.sizes[shown.x] > 1):
         raise InputError("efficiency_map needs two axes with several values each. Use final_efficiency.")
     x, y = shown.x, shown.series
@@ -31,53 +45,54 @@ def efficiency_map(efficiency: xr.Dataset, *, x: str | None = None, curves: str 
     figure, axes = panels(len(titles) + with_cuts, aspect=0.95, crowded=True)
     figure.describe(data)
     maps = axes[: len(titles)]
-    share(axes, x=True)
-    share(maps, y=True)
-    values = data.efficiency.where(data.status != "runaway")
+    share_axes(axes, x=True)
+    share_axes(maps, y=True)
+    note_substitute(figure, measure, drawn := measure_in(data, measure))
+    values = data[drawn.efficiency].where(data.status != statuses.RUNAWAY)
     norm = Normalize(float(values.min()), float(values.max())) if values.notnull().any() else Normalize(0, 1)
     for ax, name in zip(maps, titles, strict=True):
-        marks.horizontal(ax, data[x])
-        ax.set_yscale(**marks.scale_for(data[y]))
-        xs, ys = marks.edges(ax.xaxis, data[x].values), marks.edges(ax.yaxis, data[y].values)
+        xs, ys = marks.set_map_axes(ax, data[x], data[y])
         mesh = ax.pcolormesh(xs, ys, values.sel(algorithm=name), norm=norm, rasterized=True)
-        _flag(ax, xs, ys, data.sel(algorithm=name))
-        ax.set(title=titles[name], ylabel=label(data[y]), xlim=xs[[0, -1]], ylim=ys[[0, -1]])
-    place: Any = {"location": "top", "aspect": 30} if figure.get_figwidth() < 4 else {"aspect": 30}
-    figure.colorbar(mesh, ax=axes, label=QUANTITIES["efficiency"], pad=0.02, **place)
+        _mark_regions(ax, xs, ys, data.sel(algorithm=name), drawn.efficiency)
+        ax.set_title(titles[name])
+    placement: Any = {"location": "top", "aspect": 30} if figure.get_figwidth() < _NARROW else {"aspect": 30}
+    figure.colorbar(mesh, ax=axes, label=QUANTITIES[drawn.efficiency], pad=0.02, **placement)
     if with_cuts:
-        _cuts(axes[-1], data.sel(algorithm="adatron"))
+        _plot_cuts(axes[-1], data.sel(algorithm="adatron"), drawn.efficiency)
     return figure
 
 
-def _flag(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset) -> None:
-    status, known = cells.status.values, np.isfinite(cells.efficiency.values)
-    away, hatched = status == "runaway", {"facecolor": "none", "edgecolor": "white"}
+def _mark_regions(ax: Axes, xs: np.ndarray, ys: np.ndarray, cells: xr.Dataset, variable: str) -> None:
+    """Grey out the cells that have no efficiency, and hatch those whose efficiency needs a warning."""
+    status, known = status_of(cells, variable), np.isfinite(cells[variable].values)
+    runaway, hatched = cells.status.values == statuses.RUNAWAY, {"facecolor": "none", "edgecolor": "white"}
     regions: dict[str, tuple[Any, dict[str, Any]]] = {
-        "weights run away": (away, {"facecolor": SHADE}),
-        "closure fails": (~cells.closure_ok.values & known & ~away, hatched | {"hatch": "xxxx"}),
-        "multistable": (status == "multistable", hatched | {"hatch": "...."}),
-        "$I > I_G$": (bound_fails(cells) & ~away, hatched | {"hatch": "///"}),
-        "undefined": (~known & ~away, {"facecolor": GREY}),
+        "weights run away": (runaway, {"facecolor": LIGHT_GREY}),
+        "closure fails": (closure_fails(cells, variable), hatched | {"hatch": "xxxx"}),
+        "multistable": ((status == statuses.MULTISTABLE) & known, hatched | {"hatch": "...."}),
+        "$I > I_G$": (bound_fails(cells) & ~runaway, hatched | {"hatch": "///"}),
     }
-    for words, (mask, look) in regions.items():
+    for reason in sorted(set(status[~known & ~runaway])):
+        because = labels.status(statuses.UNDEFINED if reason == statuses.STEADY else reason)
+        regions[f"no value: {because}"] = (~known & ~runaway & (status == reason), {"facecolor": GREY})
+    for text, (mask, props) in regions.items():
         if mask.any():
-            marks.cover(ax, xs, ys, mask, look)
-            sheet_of(ax).area_key(words, **look | ({"facecolor": GREY} if "hatch" in look else {}))
+            marks.fill_cells(ax, xs, ys, mask, props)
+            figure_of(ax).legend_patch(text, **props | ({"facecolor": GREY} if "hatch" in props else {}))
 
 
-def _cuts(ax: Axes, adatron: xr.Dataset) -> None:
-    """Along ν̃ at a few k, through the second maximum. A cut ends where the weights run away."""
-    figure, stiffnesses = sheet_of(ax), list(adatron.k.values)
-    cuts = spaced([k for k in stiffnesses if 0.01 <= k <= 1] or stiffnesses, _CUTS)
-    for k, shade in zip(
-        cuts, shades(len(cuts), algorithm_colours(adatron.algorithm)["adatron"]), strict=True
-    ):
+def _plot_cuts(ax: Axes, adatron: xr.Dataset, variable: str) -> None:
+    """Draw AdaTron's efficiency against ν̃ at a few k. A curve ends where the weights run away."""
+    figure, stiffnesses = figure_of(ax), list(adatron.k.values)
+    low, high = _CUT_K_RANGE
+    cuts = evenly_spaced([k for k in stiffnesses if low <= k <= high] or stiffnesses, _MAX_CUTS)
+    colours = shades(len(cuts), algorithm_colours(adatron.algorithm)["adatron"])
+    for k, shade in zip(cuts, colours, strict=True):
         row = adatron.sel(k=k)
-        bounded = row.status != "runaway"
-        look = marks.line(ax, row.nu, row.efficiency.where(bounded), color=shade)
-        figure.key(f"{symbol(row.k)} = {k:.2g}", **look)
-        if (failed := ~row.closure_ok & bounded).any():
-            ax.plot(row.nu[failed], row.efficiency[failed], "x", color=INK)
-            figure.key("closure fails, on a cut", marker="x", linestyle="none")
+        props = marks.line(ax, row.nu, row[variable].where(row.status != statuses.RUNAWAY), color=shade)
+        figure.legend_line(f"{symbol(row.k)} = {k:.2g}", **props)
+        if (failed := closure_fails(row, variable)).any():
+            ax.plot(row.nu[failed], row[variable][failed], "x", color=BLACK)
+            figure.legend_line("closure fails, on a cut", marker="x", linestyle="none")
     title = f"cuts of {algorithm_labels(adatron.algorithm)['adatron']}"
-    ax.set(title=title, xlabel=label(adatron.nu), ylabel=QUANTITIES["efficiency"])
+    ax.set(title=title, xlabel=label(adatron.nu), ylabel=QUANTITIES[variable])

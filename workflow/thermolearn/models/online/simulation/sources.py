@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from thermolearn.models.online.cost import INPUTS
-from thermolearn.models.online.simulation import block, gaussian
-from thermolearn.models.online.structured import simulation as structured
-from thermolearn.models.online.structured.rows import Rows, check_columns, check_options
-from thermolearn.models.online.structured.spectrum import Modes, Spectrum, check_spectrum
+from thermolearn.models.online.inputs.rows import Rows, check_columns, check_options
+from thermolearn.models.online.inputs.spectrum import Modes, Spectrum, check_spectrum
+from thermolearn.models.online.simulation import block, gaussian, structured
+from thermolearn.models.online.simulation.estimates import INPUTS
 
 
 class Source(NamedTuple):
-    """`start(model, stream)` returns a run and its `advance`. `inputs` is a word of `INPUTS`, or the rows."""
+    """A kind of inputs with its simulator. `start(model, stream)` returns a run and its `Advance`."""
 
+    method: str  # the simulator's name in messages
+    implemented: tuple[str, ...]  # the parameters that it implements
     start: Callable[..., Any]
-    inputs: Any
+    inputs: Any  # a word of `INPUTS`, or the rows
     spectrum: Spectrum = ()
 
     @property
@@ -24,7 +25,7 @@ class Source(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For seeds. Data sets share their random numbers, so that two of them meet the same teachers."""
+        """The inputs' name in seeds. All data sets share one, so that they meet the same teachers."""
         return "real" if self.rows else self.inputs
 
     @property
@@ -32,6 +33,7 @@ class Source(NamedTuple):
         return not (self.rows or self.spectrum)
 
     def check_sizes(self, sizes: Sequence[int]) -> None:
+        """Refuse numbers of weights that do not fit the rows or the spectrum."""
         for n in sizes:
             if self.rows:
                 check_columns(self.rows.n, n)
@@ -48,7 +50,13 @@ def source_of(inputs: Any = None, spectrum: Any = None, centre: bool = False, sc
     check_options(word, bool(spectrum), centre, scale)
     if word is None:
         rows = Rows.of(inputs, centre, scale)
-        return Source(partial(structured.with_rows, rows), rows)
+        start = partial(structured.with_rows, rows)
+        return Source("the simulator for rows of data", structured.IMPLEMENTED_FOR_ROWS, start, rows)
     if spectrum:
-        return Source(partial(structured.with_spectrum, Modes.of(spectrum)), word, spectrum)
-    return Source((block if word == "binary" else gaussian).start, word)
+        start = partial(structured.with_spectrum, Modes.of(spectrum))
+        return Source(
+            "the simulator for a spectrum", structured.IMPLEMENTED_FOR_SPECTRA, start, word, spectrum
+        )
+    if word == "binary":
+        return Source("the simulator for ±1 inputs", block.IMPLEMENTED, block.start, word)
+    return Source("the simulator for Gaussian inputs", gaussian.IMPLEMENTED, gaussian.start, word)

@@ -1,4 +1,7 @@
-"""The two theory stages for a spectrum: each cell's long-time values, and its course over time."""
+"""The stages `structured_end` and `structured_course`: the theory for a spectrum, in the end and over time.
+
+Each cell is integrated on its own by a `SpectrumSolver`.
+"""
 
 import math
 from collections.abc import Callable
@@ -7,97 +10,91 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from thermolearn.core.errors import InputError
 from thermolearn.core.parameter import Parameter
 from thermolearn.core.signature import Numbers
 from thermolearn.core.sweep import with_fact
-from thermolearn.learning.gaussian import entropy_change, mutual_information
+from thermolearn.learning.algorithm import ALGORITHM
+from thermolearn.learning.efficiency import Knowledge
+from thermolearn.learning.gaussian import entropy_change
 from thermolearn.learning.information import error_of_signal, information_of_signal
-from thermolearn.learning.schedule import ANNEAL, TableLike
-from thermolearn.models.online.structured.course import Journey, Point
-from thermolearn.models.online.structured.rows import Rows
-from thermolearn.models.online.structured.spectrum import Modes, check_room_for_outputs, check_spectrum
-from thermolearn.models.online.theory.cells import Cells
+from thermolearn.learning.schedule import TableLike
+from thermolearn.models.online.inputs.rows import Rows
+from thermolearn.models.online.inputs.spectrum import Modes, check_spectrum
+from thermolearn.models.online.parameters import LABELLED_BY, RANDOM_TEACHER
+from thermolearn.models.online.structured.trajectory import ModeMeans, SpectrumSolver
+from thermolearn.models.online.theory.cells import Cells, State, Trajectory
 from thermolearn.models.online.theory.grids import Grid
-from thermolearn.models.online.theory.heat import FAINT, LIMITS
-from thermolearn.models.online.theory.legs import legs, peak
-from thermolearn.models.online.theory.outputs import explained, lost_in_rounding, ratio
+from thermolearn.models.online.theory.heat import Outputs, with_linear_response
+from thermolearn.models.online.theory.outputs import OF_SPECTRUM, of_costs
 
-_PARTICIPATION = Parameter(
+# What the solver of this folder implements. It refuses any other parameter that is off its default.
+IMPLEMENTED = (
+    *("algorithm", "k", "nu", "ramp", "anneal", "anneal_time"),
+    *("flip", "field_noise", "drift", "temperature", "Q0", "R0", "batch_size"),
+)
+PARTICIPATION = Parameter(
     "participation", "share of the directions over which the inputs spread", symbol="$d$"
 )
+OUTPUTS = (*OF_SPECTRUM, PARTICIPATION.name)
 
-Follow = Callable[[Journey], tuple[Any, str]]  # a journey's `Point` or points, and its status
+Method = Callable[[SpectrumSolver], tuple[Any, str]]  # gives `ModeMeans`, or a list of them, and the status
 
 
 def ends(table: TableLike = None, **given: Any) -> xr.Dataset:
     """`given` has the parameters, and either a `spectrum` or the `inputs` whose own spectrum is meant."""
-    grid = _grid(given, table)
-    if any(grid.axes[ANNEAL].values):
-        raise InputError("anneal takes the rate to 0, where all is forgotten. Read it at finite times t.")
-    return _solved(grid, _modes(**given), Journey.in_the_end)
+    return _solve(_grid(given, table), given, SpectrumSolver.in_the_end)
 
 
 def courses(t: Numbers, table: TableLike = None, **given: Any) -> xr.Dataset:
     """Like `ends`, at the times t."""
     grid = _grid(given, table, t)
-    return _solved(grid, _modes(**given), lambda journey: journey.at(grid.times))
+    return _solve(grid, given, lambda solver: solver.at(grid.times))
 
 
 def _grid(given: dict[str, Any], table: TableLike, t: Numbers | None = None) -> Grid:
-    check_room_for_outputs(given["algorithm"])
-    return Grid(given, table, t)
+    ALGORITHM.check_names(given["algorithm"], OUTPUTS)
+    return Grid(given, table, t, solver=("the theory for a spectrum", IMPLEMENTED))
 
 
-def _modes(
+def modes_of(
     spectrum: Any = None, inputs: Any = None, centre: bool = False, scale: bool = False, **_: Any
 ) -> Modes:
+    """The modes of a `spectrum`, or of the covariance of the rows in `inputs`."""
     return Modes.of(check_spectrum(spectrum if inputs is None else Rows.of(inputs, centre, scale).spectrum()))
 
 
-def _solved(grid: Grid, modes: Modes, follow: Follow) -> xr.Dataset:
-    def solve(cells: Cells, _: np.ndarray) -> dict[str, np.ndarray]:
+def _solve(grid: Grid, given: dict[str, Any], method: Method) -> xr.Dataset:
+    modes = modes_of(**given)
+
+    def outputs(cells: Cells) -> Outputs:
         with np.errstate(all="ignore"):  # a step that overflows is rejected
-            each = [_cell(cells[[i]], modes, follow) for i in range(len(cells))]
-        return {name: np.stack([cell[name] for cell in each]) for name in each[0]}
+            means, status = zip(
+                *(method(SpectrumSolver(cells[[i]], modes)) for i in range(len(cells))), strict=True
+            )
+            return _outputs(
+                cells, ModeMeans._make(np.moveaxis(np.array(means, float), -1, 0)), np.array(status)
+            )
 
-    return with_fact(grid.solved(solve), _PARTICIPATION, modes.participation)
-
-
-def _cell(cell: Cells, modes: Modes, follow: Follow) -> dict[str, Any]:
-    """Where nothing is learnt the efficiencies are their limits for ν → 0, as for isotropic inputs."""
-    outputs = _outputs(cell, *follow(Journey(cell, modes)))
-    highest = max(map(peak, legs(cell.schedule)))
-    if highest and cell.starts_in_equilibrium[0] and cell.nu[0] * highest < FAINT:
-        faint = cell.with_rates(FAINT / highest)
-        limits = _outputs(faint, *follow(Journey(faint, modes)))
-        outputs |= {name: limits[name] for name in (*LIMITS, "bound_ok")}
-    return outputs
+    result = grid.solve(lambda cells, _: with_linear_response(cells, outputs(cells), outputs))
+    if given.get("inputs") is not None:
+        result = with_fact(result, LABELLED_BY, RANDOM_TEACHER)
+    return with_fact(result, PARTICIPATION, modes.participation)
 
 
-def _outputs(cell: Cells, points: Any, status: str) -> dict[str, Any]:
-    point = Point._make(np.array(points, float).T)
-    v0, u0, has_heat = cell.start.v[0], cell.start.u[0], cell.has_equilibrium[0]
-    I, I_G = information_of_signal(point.signal), point.weight_information
-    costless = lost_in_rounding(point, I_G, u0)
-
-    def efficiency(cost: Any) -> np.ndarray:
-        quotient = np.where(costless, math.nan, ratio(I, I_G - mutual_information(u0) + cost))
-        return np.where(has_heat & np.isposinf(point.v), 0.0, quotient)
-
+def _outputs(cells: Cells, means: ModeMeans, status: np.ndarray) -> Outputs:
+    """The fields of `means` are arrays by cell, or by cell and time."""
+    I, I_G = information_of_signal(means.signal), np.asarray(means.weight_information)
+    state = State(means.v, means.signal, means.production, means.path_production)
+    entropy_at_start = np.where(cells.has_equilibrium, entropy_change(cells.start.v, cells.start.u), math.nan)
     return {
-        "Q": point.Q,
-        "R": point.R,
-        "error": error_of_signal(point.signal),
+        "Q": np.asarray(means.Q),
+        "R": np.asarray(means.R),
+        "error": error_of_signal(means.signal),
         "information": I,
-        "entropy_change": np.where(has_heat, point.v / 2 + I_G - entropy_change(v0, u0), math.nan),
-        "excess_heat": point.production - (point.v - v0) / 2 + 0.0,  # no negative zero
-        "efficiency": efficiency(point.production),
-        "status": np.where(costless, "no_cost", explained(cell, np.array([status]))[0]).astype(object),
-        "closure_ok": point.closure_ok > 0,
+        "entropy_change": ((means.v / 2 + I_G).T - entropy_at_start).T,
         "weight_information": I_G,
-        "nonadiabatic_entropy": point.production,
-        "path_efficiency": np.where(cell.teacher.drift > 0, math.nan, efficiency(point.path_cost)),
-        "information_bound": 4 / math.pi**2 * point.read_information,
+        **of_costs(cells, Trajectory(state, means.closure_ok > 0, status), Knowledge(I, I_G)),
+        "heat_rate": np.asarray(means.heat_rate),
+        "information_bound": np.asarray(4 / math.pi**2 * means.weighted_information),
         "bound_ok": I <= I_G,
     }

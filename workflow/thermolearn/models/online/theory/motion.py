@@ -3,9 +3,9 @@
 In Q and R they cancel near equilibrium and overflow in a runaway. The solver's variables are therefore
 v = ln(kV/θ) and u = R/√V, with V = Q − R² the variance of a weight about its share of the teacher. Both
 vanish in equilibrium, and ρ = u/√(1 + u²). With the averages m, d and c of `averages.py`, the temperature
-θ (the paper's is 1) and a teacher that drifts at the rate γ, eq. (45) reads
+θ (the paper's is 1), B samples a step and a teacher that drifts at the rate γ, eq. (45) reads
 
-    Ṙ = −(k + γ − νd)·R + νm,      V̇ = 2θ − 2(k − νd)·V + ν²c + 2γR².
+    Ṙ = −(k + γ − νd)·R + νm,      V̇ = 2D − 2(k − νd)·V + 2γR²,      D = θ + ν²c/(2B).
 
 `equations_of_motion` and `excess_heat_rate` are the definition. The solver runs `velocity` and
 `production_rate`, and tests/models/online/theory/test_equations.py holds the two pairs together.
@@ -17,8 +17,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thermolearn.core.jit import inner
+from thermolearn.learning.diffusion import diffusion, sample_diffusion
 from thermolearn.learning.gaussian import entropy_change
-from thermolearn.models.online.theory.averages import Lesson, averages, paper_averages
+from thermolearn.models.online.theory.averages import CompiledAlgorithm, averages, paper_averages
 
 # Beyond these v the averages, scaled by their powers of Q, have reached their limits and are taken there.
 V_LOWEST, V_HIGHEST = -400.0, 200.0
@@ -35,18 +36,14 @@ class Bath(NamedTuple):
     unit: Any
 
 
-@inner
-def papers_bath(k: float) -> Bath:
-    """At temperature 1."""
-    return Bath(k, 1.0, 1 / k)
-
-
-def equations_of_motion(lesson: Lesson, bath: Bath, nu: float, Q: float, R: float) -> tuple[float, float]:
-    """Q̇ and Ṙ, eq. (45). The paper's teacher does not drift."""
-    k, theta = bath.k, bath.temperature
-    xF, yF, F2 = paper_averages(lesson, Q, R)
-    Q_dot = 2 * (theta - k * Q) + 2 * nu * yF + nu**2 * F2
-    R_dot = -k * R + nu * xF - lesson.teacher.drift * R
+def equations_of_motion(
+    algorithm: CompiledAlgorithm, bath: Bath, nu: float, Q: float, R: float
+) -> tuple[float, float]:
+    """Q̇ and Ṙ, eq. (45). In the paper θ = B = 1, so that 2D = 2 + ν²⟨F²⟩, and the teacher does not drift."""
+    xF, yF, F2 = paper_averages(algorithm, Q, R)
+    D = diffusion(bath.temperature, nu, F2, algorithm.batch_size)
+    Q_dot = -2 * bath.k * Q + 2 * nu * yF + 2 * D
+    R_dot = -bath.k * R + nu * xF - algorithm.teacher.drift * R
     return Q_dot, R_dot
 
 
@@ -75,7 +72,8 @@ class Velocity(NamedTuple):
     v_dot: float
     u_dot: float
     R_dot: float  # Ṙ/√V
-    diffusion: float  # the weight's effective diffusion constant θ + ν²c/2, divided by V
+    diffusion: float  # D/V
+    sample_diffusion: float  # the sampling noise's part of that
 
 
 @inner
@@ -87,15 +85,16 @@ def bath_rate(bath: Bath, v: float) -> float:
 
 
 @inner
-def velocity(lesson: Lesson, bath: Bath, nu: float, v: float, u: float) -> Velocity:
+def velocity(algorithm: CompiledAlgorithm, bath: Bath, nu: float, v: float, u: float) -> Velocity:
     """`equations_of_motion` in the solver's variables."""
     v = V_HIGHEST if v > V_HIGHEST else V_LOWEST if v < V_LOWEST else v
-    V, sine, drift = math.exp(v) * bath.unit, 1 / math.sqrt(1 + u * u), lesson.teacher.drift
-    m, d, c = averages(lesson, V * (1 + u * u), u * sine, sine) if nu else (0.0, 0.0, 0.0)
-    diffusion = (bath.temperature + nu * nu * c / 2) / V
-    v_dot = 2 * bath_rate(bath, v) + nu * nu * c / V + 2 * nu * d + 2 * drift * u * u
-    u_dot = nu * m / math.sqrt(V) - u * (diffusion + drift * (1 + u * u))
-    return Velocity(v_dot, u_dot, u_dot + u * v_dot / 2, diffusion)
+    V, sine, drift = math.exp(v) * bath.unit, 1 / math.sqrt(1 + u * u), algorithm.teacher.drift
+    m, d, c = averages(algorithm, V * (1 + u * u), u * sine, sine) if nu else (0.0, 0.0, 0.0)
+    sample_noise = sample_diffusion(nu, c, algorithm.batch_size)
+    D_over_V = (bath.temperature + sample_noise) / V
+    v_dot = 2 * bath_rate(bath, v) + 2 * sample_noise / V + 2 * nu * d + 2 * drift * u * u
+    u_dot = nu * m / math.sqrt(V) - u * (D_over_V + drift * (1 + u * u))
+    return Velocity(v_dot, u_dot, u_dot + u * v_dot / 2, D_over_V, sample_noise / V)
 
 
 @inner
@@ -112,6 +111,6 @@ def production_rate(motion: Velocity, variance_gap: tuple[float, float], overlap
 @inner
 def gaps(v_lag: float, u_lag: float, u_s: float) -> tuple[tuple[float, float], float]:
     """The two gaps of `production_rate` from v − v_s and u − u_s, precise however small those are."""
-    wider_by = math.expm1(v_lag / 2)
-    widths = 1 + wider_by  # √(V/V_s)
-    return (-wider_by, 1 + widths), -(u_s * wider_by + u_lag * widths) * widths
+    excess_width = math.expm1(v_lag / 2)
+    width_ratio = 1 + excess_width  # √(V/V_s)
+    return (-excess_width, 1 + width_ratio), -(u_s * excess_width + u_lag * width_ratio) * width_ratio

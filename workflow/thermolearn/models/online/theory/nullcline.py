@@ -1,8 +1,9 @@
-"""Fixed points as one root inside another.
+"""Find the fixed points of eq. (45) as two nested roots, each by Anderson and Björck's false position.
 
-At a given Q, ρ̇ = 0 fixes the overlap whatever k is. Along that curve Q̇ = 0 holds for one stiffness,
-k(Q) = νd + (θ + ν²c/2)/Q + νmρ/√Q, and the fixed points of a given k are where k(Q) equals it.
-The overlap is carried as x = artanh ρ, which resolves both ρ → 0 and ρ → 1, and Q as q = ln(Q/unit).
+At a given Q, ρ̇ = 0 fixes the overlap whatever k is. Along that curve, the nullcline, Q̇ = 0 holds for one
+stiffness, k(Q) = νd + D/Q + νmρ/√Q, with the diffusion constant D. The fixed points of a given k are where
+k(Q) equals it. The overlap is carried as x = artanh ρ, which resolves both ρ → 0 and ρ → 1, and Q as
+q = ln(Q/unit).
 """
 
 import math
@@ -10,15 +11,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from thermolearn.core.jit import inner, jit
-from thermolearn.models.online.theory.averages import Lesson, averages
+from thermolearn.core.jit import entry, inner
+from thermolearn.learning.diffusion import sample_diffusion
+from thermolearn.models.online.theory.averages import CompiledAlgorithm, averages
 from thermolearn.models.online.theory.cells import Cells
 from thermolearn.models.online.theory.motion import Bath, bath_rate
 
+# Weights beyond these Q count as 0 and as infinite. The averages have long reached their limits there.
 Q_VANISHING, Q_INFINITE = math.exp(-300), math.exp(120)
 ALIGNED = 100.0  # the x that stands for ρ = 1
-_AT, _FIND_Q, _FIND_NU = range(3)
-_LONGEST_STRIDE = 3.0  # in q
+_EVALUATE, _FIND_Q, _FIND_NU = range(3)  # what `_solve` is to do
+_MAX_ITERATIONS = 200  # false position converges superlinearly, so more mean that F is not finite
+_ROOT_RTOL = 2e-15  # a few roundings
+_MAX_STRIDE = 3.0  # in q, while a bracket is sought
+_OVERSHOOT = 1.5  # the first stride is this many times a linear estimate, so that it brackets as a rule
 
 
 class Points(NamedTuple):
@@ -40,95 +46,99 @@ class Points(NamedTuple):
 
 def at(cells: Cells, Q: Any) -> Points:
     """The points at these Q; NaN where the averages do not exist."""
-    return _solved(cells, _AT, np.log(Q / cells.bath.unit), math.nan)
+    return _points(cells, _EVALUATE, np.log(Q / cells.bath.unit), math.nan)
 
 
 def fixed_between(cells: Cells, low: Any, high: Any) -> Points:
     """The fixed points between two Q at which the growth has opposite signs."""
-    return _solved(cells, _FIND_Q, np.log(low / cells.bath.unit), np.log(high / cells.bath.unit))
+    return _points(cells, _FIND_Q, np.log(low / cells.bath.unit), np.log(high / cells.bath.unit))
 
 
 def only_fixed_point(cells: Cells) -> Points:
     """If k(Q) equals k at most once. Without a fixed point the search ends past Q_VANISHING or Q_INFINITE."""
-    return _solved(cells, _FIND_Q, 0.0, math.nan)
+    return _points(cells, _FIND_Q, 0.0, math.nan)
 
 
 def critical_between(cells: Cells, low: Any, high: Any) -> Points:
     """The rates between `low` and `high` at which infinite weights neither grow nor shrink."""
-    return _solved(cells, _FIND_NU, low, high)
+    return _points(cells, _FIND_NU, low, high)
 
 
-def _solved(cells: Cells, task: int, first: Any, second: Any) -> Points:
-    ends, found = np.empty((2, len(cells))), np.empty((len(Points._fields), len(cells)))
-    ends[0], ends[1] = first, second
-    _solve(cells.lesson, cells.rows, task, ends, found)
+def _points(cells: Cells, task: int, first: Any, second: Any) -> Points:
+    brackets, found = np.empty((2, len(cells))), np.empty((len(Points._fields), len(cells)))
+    brackets[0], brackets[1] = first, second
+    _solve(cells.compiled_algorithm, cells.rows, task, brackets, found)
     return Points._make(found)
 
 
-@jit
-def _solve(lesson: Lesson, rows: np.ndarray, task: int, ends: np.ndarray, found: np.ndarray) -> None:
+@entry
+def _solve(
+    algorithm: CompiledAlgorithm, rows: np.ndarray, task: int, brackets: np.ndarray, found: np.ndarray
+) -> None:
+    """Fill `found` with the fields of `Points`. Where a bracket's second end is NaN, one is sought."""
     for i in range(rows.size):
-        row, a, b = rows[i], ends[0, i], ends[1, i]
-        f_a, point = _growth(lesson, row, task, a)
-        if task != _AT and f_a != 0:
-            if math.isnan(b):  # walk from a, with the growth, until it changes its sign
-                b, f_b, stride = a, f_a, min(1.5 * abs(f_a) / row.k, 1.0)
+        row, a, b = rows[i], brackets[0, i], brackets[1, i]
+        f_a, point = _growth(algorithm, row, task, a)
+        if task != _EVALUATE and f_a != 0:
+            if math.isnan(b):  # step from a in the direction of the growth, until that changes its sign
+                b, f_b, stride = a, f_a, min(_OVERSHOOT * abs(f_a) / row.k, 1.0)
                 while (
                     f_b != 0 and (f_b > 0) == (f_a > 0) and Q_VANISHING < row.unit * math.exp(b) < Q_INFINITE
                 ):
                     a, f_a, b = b, f_b, b + math.copysign(stride, f_b)
-                    (f_b, point), stride = _growth(lesson, row, task, b), min(2 * stride, _LONGEST_STRIDE)
+                    (f_b, point), stride = _growth(algorithm, row, task, b), min(2 * stride, _MAX_STRIDE)
             else:
-                f_b, point = _growth(lesson, row, task, b)
-            for _ in range(200):
+                f_b, point = _growth(algorithm, row, task, b)
+            for _ in range(_MAX_ITERATIONS):
                 x = _false_position(a, f_a, b, f_b)
-                if (f_b > 0) == (f_a > 0) or not abs(x - b) > 2e-15 * abs(x):
+                if (f_b > 0) == (f_a > 0) or not abs(x - b) > _ROOT_RTOL * abs(x):
                     break
-                f_x, point = _growth(lesson, row, task, x)
-                (a, f_a), b, f_b = _kept_end(a, f_a, b, f_b, f_x), x, f_x
+                f_x, point = _growth(algorithm, row, task, x)
+                (a, f_a), b, f_b = _other_end(a, f_a, b, f_b, f_x), x, f_x
             else:
                 point = math.nan, math.nan, math.nan, math.nan
         found[0, i], found[1, i], found[2, i], found[3, i] = point
 
 
 @inner
-def _growth(lesson: Lesson, row: Any, task: int, unknown: float) -> tuple[float, tuple[float, ...]]:
+def _growth(
+    algorithm: CompiledAlgorithm, row: Any, task: int, unknown: float
+) -> tuple[float, tuple[float, ...]]:
     """The growth, and all the fields of `Points`, at one value of the task's unknown."""
     nu, q = (unknown, math.log(Q_INFINITE / row.unit)) if task == _FIND_NU else (row.nu, unknown)
     Q = row.unit * math.exp(q)
-    x, push = _overlap(lesson, row.temperature, nu, Q)
-    growth = bath_rate(Bath(row.k, row.temperature, row.unit), q) + push
+    x, growth_by_learning = _overlap(algorithm, row.temperature, nu, Q)
+    growth = bath_rate(Bath(row.k, row.temperature, row.unit), q) + growth_by_learning
     return growth, (nu, q, x, growth)
 
 
 @inner
-def _overlap(lesson: Lesson, temperature: float, nu: float, Q: float) -> tuple[float, float]:
+def _overlap(algorithm: CompiledAlgorithm, temperature: float, nu: float, Q: float) -> tuple[float, float]:
     """x on the nullcline, and k(Q) − θ/Q: what learning adds to the growth rate of √Q there.
 
-    ρ̇ = 0 means ρ/(1 − ρ²) = νm√Q/(θ + ν²c/2 + γQ). The mismatch f of the two sides is nearly linear in x.
+    ρ̇ = 0 means ρ/(1 − ρ²) = νm√Q/(D + γQ). The mismatch f of the two sides is nearly linear in x.
     """
     a = f_a = b = f_b = x = 0.0
     width, bracketed = math.sqrt(Q), False
-    for attempt in range(200):
+    for iteration in range(_MAX_ITERATIONS):
         rho = math.tanh(x)
-        m, d, c = averages(lesson, Q, rho, 1 / math.cosh(x))
-        f_x = (
-            math.asinh(2 * nu * m * width / (temperature + nu * nu * c / 2 + lesson.teacher.drift * Q)) / 2
-            - x
-        )
+        m, d, c = averages(algorithm, Q, rho, 1 / math.cosh(x))
+        sample_noise = sample_diffusion(nu, c, algorithm.batch_size)
+        D_with_drift = temperature + sample_noise + algorithm.teacher.drift * Q
+        f_x = math.asinh(2 * nu * m * width / D_with_drift) / 2 - x
         if math.isnan(f_x):
             break
         if bracketed:
-            a, f_a = _kept_end(a, f_a, b, f_b, f_x)
+            a, f_a = _other_end(a, f_a, b, f_b, f_x)
         else:
-            a, f_a, bracketed = b, f_b, attempt > 0 and (f_x > 0) != (f_b > 0)
+            a, f_a, bracketed = b, f_b, iteration > 0 and (f_x > 0) != (f_b > 0)
         b, f_b = x, f_x
         if bracketed:
             x = _false_position(a, f_a, b, f_b)
         else:
-            x = math.copysign(min(abs(2 * b if attempt else f_b), ALIGNED), f_b)
-        if abs(f_b) <= 1e-15 * abs(b) or abs(x - b) <= 2e-15 * abs(b):
-            return b, nu * d + nu * nu * c / (2 * Q) + nu * m * rho / width
+            x = math.copysign(min(abs(2 * b if iteration else f_b), ALIGNED), f_b)
+        if abs(f_b) <= _ROOT_RTOL / 2 * abs(b) or abs(x - b) <= _ROOT_RTOL * abs(b):
+            return b, nu * d + sample_noise / Q + nu * m * rho / width
     return math.nan, math.nan
 
 
@@ -141,8 +151,12 @@ def _false_position(a: float, f_a: float, b: float, f_b: float) -> float:
 
 
 @inner
-def _kept_end(a: float, f_a: float, b: float, f_b: float, f_x: float) -> tuple[float, float]:
-    """The bracket's other end once x has replaced b. One that stays loses weight (Anderson & Björck)."""
+def _other_end(a: float, f_a: float, b: float, f_b: float, f_x: float) -> tuple[float, float]:
+    """The bracket's other end once x has replaced b.
+
+    An end that stays has its value scaled down by Anderson and Björck's factor, or halved where x has gained
+    less than a tenth and that factor would be too small.
+    """
     if (f_x > 0) != (f_b > 0):
         return b, f_b
     return a, f_a * (1 - f_x / f_b if abs(f_x) < 0.9 * abs(f_b) else 0.5)

@@ -1,29 +1,39 @@
-"""The steady state that each cell reaches from its start."""
+"""Find the steady state that each cell reaches from its start.
+
+A named algorithm has at most one fixed point, which `nullcline.py` finds. For a formula, k(Q) is scanned for
+all of them, `survey.py` adds those at other overlaps, and their stability is tested. If several ends are
+possible, eq. (45) is integrated to see which.
+"""
 
 import math
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from thermolearn.learning.algorithm import Algorithm
-from thermolearn.learning.breaks import breaks_in_Q
-from thermolearn.learning.teacher import Teacher
+from thermolearn.learning import statuses
+from thermolearn.learning.segments import CONSTANT_RATE
+from thermolearn.learning.statuses import SolverError
 from thermolearn.models.online.parameters import Setup
-from thermolearn.models.online.theory import nullcline
+from thermolearn.models.online.theory import nullcline, scan
 from thermolearn.models.online.theory.averages import ADATRON, QUADRATURE
 from thermolearn.models.online.theory.cells import Cells
 from thermolearn.models.online.theory.integrator import at_last_corner, integrate
-from thermolearn.models.online.theory.legs import FOREVER
-from thermolearn.models.online.theory.linear import relaxation_rates
+from thermolearn.models.online.theory.linearisation import relaxation_rates
 from thermolearn.models.online.theory.nullcline import Q_INFINITE, Q_VANISHING
+from thermolearn.models.online.theory.survey import survey
 
-# Where a formula's fixed points are sought. Two that lie within one step of each other are missed.
-_LOG_Q = np.r_[-70, -50, -35, -25, -18, -14, np.arange(-11, 18, 0.3), 19, 21, 24, 28, 33, 40, 50, 65, 90, 120]
-_Q = np.exp(_LOG_Q)
+_DOUBLINGS = 20  # a trajectory is followed for up to 2²⁰/k to see where it ends
+_V_RUNAWAY, _V_VANISHED = 100, -300  # beyond these v it has passed every fixed point that is sought
+_CAPTURED = 1e-4  # this close to a stable fixed point, it will end there
+_SMALLEST_Q = np.exp([-50, -70])
+_ON_NULLCLINE = 1e-6  # of k: more growth is left where false position ends on a jump between two overlaps
+_SAME_OVERLAP = 1e-9  # between the two smallest Q, if ρ has a limit as the weights vanish
 
 
-class Steady(NamedTuple):
+class SteadyState(NamedTuple):
     """Arrays over cells, or the values of one.
 
     In a runaway v is ∞ and u is its limit. At temperature 0 the weights can shrink to nothing: v is −∞.
@@ -34,150 +44,184 @@ class Steady(NamedTuple):
     u: Any = math.nan
 
     @classmethod
-    def alike(cls, count: int, status: str, v: float = math.nan, u: float = math.nan) -> "Steady":
+    def filled(cls, count: int, status: str, v: float = math.nan, u: float = math.nan) -> "SteadyState":
         return cls(np.full(count, status, object), np.full(count, v), np.full(count, u))
 
     @property
     def exists(self) -> Any:
         return np.isfinite(self.v)
 
-    def at(self, index: Any) -> "Steady":
-        return Steady._make([values[index] for values in self])
+    def at(self, index: Any) -> "SteadyState":
+        return SteadyState._make([values[index] for values in self])
 
-    def put(self, index: Any, other: "Steady") -> None:
+    def put(self, index: Any, other: "SteadyState") -> None:
         for values, new in zip(self, other, strict=True):
             values[index] = new
 
 
-def steady(setup: Setup) -> Steady:
+_UNCONVERGED = SteadyState(statuses.UNCONVERGED)
+
+
+def steady(setup: Setup) -> SteadyState:
     """`steady_states` of one cell."""
     return steady_states(Cells.of(setup)).at(0)
 
 
-def steady_states(cells: Cells) -> Steady:
+def steady_states(cells: Cells) -> SteadyState:
     """Where the weights end under a schedule that settles. Without a potential they need not end anywhere."""
-    ends, held, bath = (
-        Steady.alike(len(cells), "steady", 0.0, 0.0),
-        cells.held_at(cells.final_factor),
-        cells.bath,
-    )
-    ends.put(bath.k == 0, Steady("no_potential"))
-    if (learns := (bath.k > 0) & (held.nu > 0)).any():
-        named = cells.lesson.method != QUADRATURE
-        ends.put(learns, _only_root(held[learns]) if named else _of_formula(cells[learns], held[learns]))
-    for i in np.flatnonzero((bath.k > 0) & (held.nu == 0) & (bath.temperature == 0)):
-        ends.put(i, _left_alone(cells[[i]]))
+    ends, bath = SteadyState.filled(len(cells), statuses.STEADY, 0.0, 0.0), cells.bath
+    settled = cells.at_constant_rate(cells.final_factor)
+    ends.put(bath.k == 0, SteadyState(statuses.NO_POTENTIAL))
+    if (learns := (bath.k > 0) & (settled.nu > 0)).any():
+        if cells.compiled_algorithm.method == QUADRATURE:
+            ends.put(learns, _of_formula(cells[learns], settled[learns]))
+        else:
+            ends.put(learns, _of_named_algorithm(settled[learns]))
+    for i in np.flatnonzero((bath.k > 0) & (settled.nu == 0) & (bath.temperature == 0)):
+        ends.put(i, _after_free_decay(cells[[i]]))
     return ends
 
 
-def _only_root(cells: Cells) -> Steady:
-    """For the named algorithms k(Q) equals k at most once."""
+def _of_named_algorithm(cells: Cells) -> SteadyState:
     root = nullcline.only_fixed_point(cells)
-    ends = Steady(np.full(len(cells), "steady", object), root.v, root.u)
+    ends = SteadyState(np.full(len(cells), statuses.STEADY, object), root.v, root.u)
     Q = cells.bath.unit * np.exp(root.q)
     if (escaped := (Q >= Q_INFINITE) & (root.growth > 0)).any():
         ends.put(escaped, _runaway(cells[escaped]))
     vanished = (Q <= Q_VANISHING) & (root.growth < 0)  # only an F that vanishes with Q lets that happen
-    ends.v[vanished] = -math.inf if cells.lesson.method == ADATRON else math.nan
-    ends.put(np.isnan(ends.v), Steady("unconverged"))
+    ends.v[vanished] = -math.inf if cells.compiled_algorithm.method == ADATRON else math.nan
+    ends.put(np.isnan(ends.v), _UNCONVERGED)
     return ends
 
 
-def _runaway(cells: Cells) -> Steady:
+def _runaway(cells: Cells) -> SteadyState:
     """ρ settles at the root of (101b) without its first term."""
-    return Steady("runaway", math.inf, nullcline.at(cells, Q_INFINITE).u)
+    return SteadyState(statuses.RUNAWAY, math.inf, nullcline.at(cells, Q_INFINITE).u)
 
 
-def _left_alone(cell: Cells) -> Steady:
+def _after_free_decay(cell: Cells) -> SteadyState:
     """With neither noise nor learning the weights shrink, and keep the direction that they had by then."""
     u = 0.0 if cell.teacher.drift else at_last_corner(cell).u[0]
-    return Steady("steady", -math.inf, u) if math.isfinite(u) else Steady("unconverged")
+    return SteadyState(statuses.STEADY, -math.inf, u) if math.isfinite(u) else _UNCONVERGED
+
+
+def _stiffness_at(setup: Setup, log_Q: np.ndarray) -> np.ndarray:
+    """k(Q) is the growth without a potential, so all stiffnesses share it. The setup's k is 0."""
+    return nullcline.at(Cells.of(setup, Q0=np.ones(log_Q.size)), np.exp(log_Q)).growth
 
 
 @lru_cache(maxsize=8192)
-def _stiffness(algorithm: Algorithm, teacher: Teacher, nu: float, temperature: float) -> np.ndarray:
-    """k(Q), which all stiffnesses share: it is the growth without a potential."""
-    free = Setup(algorithm, 0.0, nu, teacher=teacher, temperature=temperature)
-    return nullcline.at(Cells.of(free, Q0=np.ones(_Q.size)), _Q).growth
+def _stiffness_at_first_samples(setup: Setup) -> np.ndarray:
+    return _stiffness_at(setup, scan.first_samples(setup.algorithm))
 
 
-@lru_cache(maxsize=8192)
-def _stiffness_at_breaks(
-    algorithm: Algorithm, teacher: Teacher, nu: float, temperature: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Values of Q on both sides of each place where the formula switches with Q, and k(Q) there."""
-    Q = np.outer(breaks_in_Q(algorithm, _Q[-1]), [1 - 1e-13, 1 + 1e-13]).ravel()
-    free = Setup(algorithm, 0.0, nu, teacher=teacher, temperature=temperature)
-    return Q, nullcline.at(Cells.of(free, Q0=np.ones(Q.size)), Q).growth if Q.size else Q
+class _Attractors(NamedTuple):
+    """What the scan of k(Q) says of one cell."""
 
-
-class _Survey(NamedTuple):
-    """What k(Q) says of one cell's possible ends."""
-
-    brackets: list[tuple[float, float]]  # of Q, where growth turns into decay
+    brackets: np.ndarray  # rows of two ln Q, between which growth turns into decay
+    others: list[tuple[float, float]]  # (v, u) of the fixed points of all branches, if there are several
+    has_several_branches: bool
+    on_breaks: int  # the number of breaks onto which Q is pushed from both sides
     escapes: bool  # the largest weights grow
     vanishes: bool  # the smallest shrink
     complete: bool  # the averages exist up to the largest Q
-    trapped: bool  # a narrow window in Q holds an end that the brackets miss, and a time step might too
 
 
-def _survey(cells: Cells, row: Any) -> _Survey:
-    model = cells.algorithm, cells.teacher, float(row["nu"]), float(row["temperature"])
-    stiffness = _stiffness(*model)
-    known = np.isfinite(stiffness)
-    Q, grows = _Q[known], stiffness[known] > row["k"]
-    brackets = [(Q[i], Q[i + 1]) for i in np.flatnonzero(grows[:-1] & ~grows[1:])]
-    # Where the averages end early, only a k(Q) that is already rising is evidence of a runaway.
-    escapes = bool(grows.size > 1 and grows[-1] and (known[-1] or np.diff(stiffness[known])[-1] > 0))
-    beside, there = _stiffness_at_breaks(*model)
-    finer = np.append(grows, there[np.isfinite(there)] > row["k"])
-    finer = finer[np.argsort(np.append(Q, beside[np.isfinite(there)]))]
-    trapped = bool(np.sum(finer[:-1] & ~finer[1:]) > len(brackets))
-    return _Survey(brackets, escapes, bool(known[0] and not grows[0]), bool(known[-1]), trapped)
+def _attractors(setup: Setup, row: Any) -> _Attractors:
+    """The setup has the row's rate and temperature, and k = 0."""
+    k, unit = float(row["k"]), float(row["unit"])
+    stiffness, branches = _stiffness_at_first_samples(setup), survey(setup)
+    brackets = scan.falls(
+        lambda log_Q: scan.excess(_stiffness_at(setup, log_Q), k),
+        scan.first_samples(setup.algorithm),
+        scan.excess(stiffness, k),
+    )
+    others = branches.fixed_points(k) if branches.has_several_branches else []
+    known, is_on_break = np.isfinite(stiffness), scan.is_on_break(brackets)
+    grows = stiffness[known] > k
+    return _Attractors(
+        brackets[~is_on_break],
+        [(log_Q - math.log(unit * math.cosh(x) ** 2), math.sinh(x)) for log_Q, x in others],
+        branches.has_several_branches,
+        on_breaks=int(is_on_break.sum()),
+        # Where the averages end early, only a k(Q) that is already rising is evidence of a runaway.
+        escapes=bool(grows.size > 1 and grows[-1] and (known[-1] or np.diff(stiffness[known])[-1] > 0)),
+        vanishes=bool(known[0] and not grows[0]),
+        complete=bool(known[-1]),
+    )
 
 
-def _of_formula(cells: Cells, held: Cells) -> Steady:
-    """`held` are the same cells at their final rates."""
-    surveys = [_survey(held, row) for row in held.rows]
-    counts = [len(survey.brackets) for survey in surveys]
-    candidates = held[np.repeat(np.arange(len(cells)), counts)]
-    low, high = np.reshape([bracket for survey in surveys for bracket in survey.brackets], (-1, 2)).T
-    roots = nullcline.fixed_between(candidates, low, high)
-    v, u = roots.v, roots.u
-    is_stable = relaxation_rates(candidates, v, u)[0] > 0
-    ends = Steady.alike(len(cells), "unconverged")
-    for i, (survey, last) in enumerate(zip(surveys, np.cumsum(counts), strict=True)):
-        own = range(last - counts[i], last)
-        stable = [(v[j], u[j]) for j in own if is_stable[j]]
-        if survey.trapped or np.isnan(v[own.start : own.stop]).any():
+def _of_formula(cells: Cells, settled: Cells) -> SteadyState:
+    """`settled` are the same cells at their final rates."""
+    scans: dict[int, _Attractors] = {}
+    for i, row in enumerate(settled.rows):
+        setup = replace(settled.setup, nu=float(row["nu"]), temperature=float(row["temperature"]))
+        with suppress(SolverError):
+            scans[i] = _attractors(setup, row)
+    owners, v, u = _fixed_points(settled, scans)
+    is_stable = relaxation_rates(settled[owners], v, u)[0] > 0
+    ends = SteadyState.filled(len(cells), statuses.UNCONVERGED)
+    for i, possible in scans.items():
+        own = np.flatnonzero(owners == i)
+        if np.isnan(v[own]).any():
             continue
-        if len(stable) == 1 and not (survey.escapes or survey.vanishes):
-            ends.put(i, Steady("steady", *stable[0]))
-        elif survey.escapes and survey.complete and not (own or survey.vanishes):
-            ends.put([i], _runaway(held[[i]]))
+        stable = [(v[j], u[j]) for j in own if is_stable[j]]
+        is_plain = not (possible.vanishes or possible.on_breaks)
+        if is_plain and len(stable) == 1 and not possible.escapes:
+            ends.put(i, SteadyState(statuses.STEADY, *stable[0]))
+        elif is_plain and possible.escapes and possible.complete and not own.size:
+            ends.put([i], _runaway(settled[[i]]))
         else:
-            ends.put([i], _reached(cells[[i]], held[[i]], stable, survey))
+            ends.put([i], _end_reached(cells[[i]], settled[[i]], stable, possible))
     return ends
 
 
-def _reached(cell: Cells, held: Cells, stable: list[tuple[float, float]], survey: _Survey) -> Steady:
-    """With more than one possible end, follow the trajectory until it is plain which."""
+def _fixed_points(settled: Cells, scans: dict[int, _Attractors]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct fixed points at which k(Q) falls: the index of each one's cell, and its v and u."""
+    owners = np.array([i for i, possible in scans.items() for _ in possible.brackets], int)
+    brackets = np.reshape([one for possible in scans.values() for one in possible.brackets], (-1, 2))
+    roots = nullcline.fixed_between(settled[owners], *np.exp(brackets).T)
+    is_on_jump = np.abs(roots.growth) > _ON_NULLCLINE * settled.bath.k[owners]
+    points = [
+        (i, v, u)
+        for i, v, u, jumps in zip(owners, roots.v, roots.u, is_on_jump, strict=True)
+        if not (jumps and scans[i].has_several_branches)
+    ]
+    for i, possible in scans.items():
+        for other in possible.others:
+            if not any(owner == i and _is_at(other, (v, u)) for owner, v, u in points):
+                points.append((i, *other))
+    owners, v, u = np.reshape(points, (-1, 3)).T
+    return owners.astype(int), v, u
+
+
+def _is_at(state: tuple[float, float], point: tuple[float, float]) -> bool:
+    return abs(state[0] - point[0]) + abs(state[1] - point[1]) / (1 + abs(point[1])) < _CAPTURED
+
+
+def _end_reached(
+    cell: Cells, settled: Cells, stable: list[tuple[float, float]], possible: _Attractors
+) -> SteadyState:
+    """With more than one possible end, follow the trajectory until it is plain which one it reaches."""
     state = at_last_corner(cell)
-    for attempt in range(20):
-        state = integrate(held, FOREVER, state, 2.0**attempt / cell.bath.k).end
-        if not state.v[0] < 100:
-            return _runaway(held) if survey.escapes else Steady("unconverged")
-        if survey.vanishes and state.v[0] < -300:
-            return _vanished(held)
-        for v, u in stable:
-            if abs(state.v[0] - v) + abs(state.u[0] - u) / (1 + abs(u)) < 1e-4:
-                return Steady("multistable" if len(stable) > 1 else "steady", v, u)
-    return Steady("unconverged")
+    for doubling in range(_DOUBLINGS):
+        state = integrate(settled, CONSTANT_RATE, state, 2.0**doubling / cell.bath.k).end
+        if np.isnan(state.v[0]) and possible.on_breaks:
+            break
+        if not state.v[0] < _V_RUNAWAY:
+            return _runaway(settled) if possible.escapes else _UNCONVERGED
+        if possible.vanishes and state.v[0] < _V_VANISHED:
+            return _vanished(settled)
+        for point in stable:
+            if _is_at((state.v[0], state.u[0]), point):
+                is_alone = len(stable) + possible.on_breaks == 1
+                return SteadyState(statuses.STEADY if is_alone else statuses.MULTISTABLE, *point)
+    return _UNCONVERGED
 
 
-def _vanished(cell: Cells) -> Steady:
+def _vanished(cell: Cells) -> SteadyState:
     """ρ settles as in a runaway, provided that F is then proportional to the weights' size."""
-    x, smaller = (nullcline.at(cell, Q) for Q in (_Q[1], _Q[0]))
-    if np.allclose(np.tanh(x.x), np.tanh(smaller.x), rtol=0, atol=1e-9):
-        return Steady("steady", -math.inf, smaller.u)
-    return Steady("unconverged")
+    small, smallest = (nullcline.at(cell, Q) for Q in _SMALLEST_Q)
+    if np.allclose(np.tanh(small.x), np.tanh(smallest.x), rtol=0, atol=_SAME_OVERLAP):
+        return SteadyState(statuses.STEADY, -math.inf, smallest.u)
+    return _UNCONVERGED

@@ -1,8 +1,9 @@
-"""The two views of a best schedule that a study stores, so that each is one plain table."""
+"""Split the result of `best_schedule` into the two tables that a study stores, each with one plain shape."""
 
 import xarray as xr
 
 from thermolearn.core.sweep import Variable
+from thermolearn.learning.measures import MEASURES
 
 
 def optimum(result: xr.Dataset) -> xr.Dataset:
@@ -13,4 +14,5 @@ def optimum(result: xr.Dataset) -> xr.Dataset:
 def schedules(result: xr.Dataset) -> xr.Dataset:
     """Each schedule over time."""
     t = result.table.sel(column="time", drop=True).assign_attrs(Variable("time").attrs)
-    return result.assign(t=t)[["t", "nu", "error_course", "production_course"]]
+    productions = (f"production_course{measure.suffix}" for measure in MEASURES.values())
+    return result.assign(t=t)[["t", "nu", "error_course", *productions]]

@@ -1,4 +1,8 @@
-"""The single weight's calls."""
+"""The single weight's calls: its theory, and an ensemble of its trajectories.
+
+A completed quench needs only the equilibrium, which `equilibrium` finds by quadrature. All other times and
+schedules need the Fokker–Planck equation, which `extrapolation` solves.
+"""
 
 import math
 from functools import partial
@@ -10,6 +14,7 @@ import xarray as xr
 from thermolearn.core.keys import SEED, stream
 from thermolearn.core.signature import Numbers, takes
 from thermolearn.core.sweep import Variable, sweep
+from thermolearn.learning import statuses
 from thermolearn.learning.algorithm import ALGORITHM, Algorithm, AlgorithmsLike
 from thermolearn.learning.information import label_information
 from thermolearn.learning.parameters import T
@@ -26,10 +31,13 @@ from thermolearn.learning.schedule import (
 )
 from thermolearn.learning.steps import DT, check_steps
 from thermolearn.models.single_weight.parameters import RATE, TIME, TRAJECTORIES, check_settles
-from thermolearn.models.single_weight.science.course import at_rest, follow
 from thermolearn.models.single_weight.science.ensemble import ensemble
 from thermolearn.models.single_weight.science.equilibrium import equilibrium
+from thermolearn.models.single_weight.science.extrapolation import before_learning, solve_extrapolated
 from thermolearn.models.single_weight.science.potential import Potential, potential
+
+_UNDERFLOW = 1e-290  # a smaller cost is near the end of floating point, and has lost digits
+_DEEPEST_WELL = 1e10  # in kT; at the bottom of a deeper potential, rounding changes V by more than 1e-6
 
 _STATE = {
     "error": Variable("generalisation error"),
@@ -60,6 +68,11 @@ ENSEMBLE_VARIABLES = (
     }
     | {"heat_bias": Variable("upper estimate of the heat that the time step adds", "kT")}
     | {"status": Variable("ok, coarse, runaway, singular or unresolved")}
+    | {
+        "fluctuation_status": Variable(
+            "undersampled if fluctuation_average needs more trajectories; else status"
+        )
+    }
 )
 
 
@@ -126,16 +139,17 @@ def simulate_single_weight(
 def _cell(
     table: Rows, algorithm: Algorithm, nu: float, t: np.ndarray, **shape: float
 ) -> dict[str, np.ndarray]:
+    """All variables of one algorithm, rate and schedule, over the sorted times t."""
     schedule, well = Schedule(**shape, table=table), potential(algorithm)
     if well.singular:
-        rows = [{"status": "singular"}] * t.size
+        rows = [{"status": statuses.SINGULAR}] * t.size
     else:
         times = t[t < math.inf]
         states: dict[float, dict[str, Any]] = {}
         if t[-1] == math.inf:
             final = nu * schedule(schedule.settles_at)
             if not well.confines(final):
-                states[math.inf] = {"status": "unconfined"}
+                states[math.inf] = {"status": statuses.UNCONFINED}
             elif schedule.settles_at:
                 times = np.union1d(t, [schedule.settles_at])
             else:
@@ -145,30 +159,33 @@ def _cell(
         rows = [states[time] for time in t]
     values = {name: np.array([row.get(name, math.nan) for row in rows]) for name in (*VARIABLES, "margin")}
     margin = values.pop("margin")
+    # Near chance the margin 1 − 2ε is the more precise of the two, and far from it the error.
     values["information"] = label_information(np.where(margin > 0.5, 1 - 2 * values["error"], margin))
     cost = values["weight_information"] + values["entropy_production"]  # ΔS + ΔQ, without their cancellation
     with np.errstate(divide="ignore", invalid="ignore"):
         values["efficiency"] = values["information"] / cost
     if not well.singular:
-        values["efficiency"][at_rest(well, nu, schedule, t)] = 0.0
+        values["efficiency"][before_learning(well, nu, schedule, t)] = 0.0
     return values
 
 
 def _after_quench(well: Potential, nu: float) -> dict[str, Any]:
-    """It is unresolved if the cost underflows, or if the well is so deep that rounding blurs its shape."""
+    """The state after complete relaxation. It is unresolved where floating point cannot hold it."""
     state = equilibrium(well, nu)
-    underflows = nu > 0 and well.values.any() and state.weight_information + state.entropy_production < 1e-290
-    blurred = np.min(well.edges**2 / 2 + nu * well.values) < -1e10
-    status = "unresolved" if underflows or blurred else "ok"
+    cost = state.weight_information + state.entropy_production
+    underflows = nu > 0 and well.values.any() and cost < _UNDERFLOW
+    too_deep = np.min(well.edges**2 / 2 + nu * well.values) < -_DEEPEST_WELL
+    status = statuses.UNRESOLVED if underflows or too_deep else statuses.OK
     return state._asdict() | dict.fromkeys(_RATES, 0.0) | {"status": status}
 
 
 def _states(well: Potential, nu: float, schedule: Schedule, t: np.ndarray) -> dict[float, dict[str, Any]]:
-    course, states = follow(well, nu, schedule, t), {}
+    """The state at each time. A weight that is not confined has values only while the grid still holds it."""
+    solution, states = solve_extrapolated(well, nu, schedule, t), {}
     for i, time in enumerate(t):
-        state: dict[str, Any] = {name: value[i] for name, value in course.values.items()}
+        state: dict[str, Any] = {name: value[i] for name, value in solution.values.items()}
         if well.confines(nu * schedule(time)):
-            states[time] = state | {"status": "ok" if course.resolved[i] else "unresolved"}
+            states[time] = state | {"status": statuses.OK if solution.resolved[i] else statuses.UNRESOLVED}
         else:
-            states[time] = (state if course.resolved[i] else {}) | {"status": "unconfined"}
+            states[time] = (state if solution.resolved[i] else {}) | {"status": statuses.UNCONFINED}
     return states

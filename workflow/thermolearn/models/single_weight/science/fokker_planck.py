@@ -1,34 +1,38 @@
-"""The Fokker–Planck equation (9) for z = w·sgn T, on one grid.
+"""Solve the Fokker–Planck equation (9) for z = w·sgn T on one grid: finite volumes in z, and LSODA in time.
 
 Scharfetter and Gummel's fluxes keep detailed balance, so the cells form a Markov chain that has a second
 law of its own and relaxes to the Boltzmann distribution. The error is of second order in the cell width.
 """
 
 import itertools
-import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import scipy
 from numpy.polynomial import polynomial
-from scipy.integrate import LSODA, DenseOutput
+from scipy.integrate import DenseOutput
 from scipy.special import entr, exprel, logsumexp
 
 from thermolearn.learning.information import label_information
+from thermolearn.learning.lsoda import Lsoda
 from thermolearn.learning.schedule import Schedule
+from thermolearn.learning.statuses import SolverError
 from thermolearn.models.single_weight.science.equilibrium import equilibrium, log_tails
 from thermolearn.models.single_weight.science.potential import Potential
 
+# The error of the time steps stays well below that of the grids, so as not to disturb their extrapolation.
 _TOLERANCE = {"rtol": 1e-8, "atol": 1e-14}
-_EMPTY = 1e-13  # less probability than this in a cell is the time stepper's noise
+_EMPTY = 1e-13  # less probability than this in a cell is within ten times LSODA's absolute tolerance
 _LEAK = 1e-10  # more than this in an outermost cell means that the grid is too short
-_MAX_STEPS = 20_000
+_MAX_STEPS = 20_000  # between two corners of the schedule; it ends a solution that makes no progress
 # Before SciPy 1.16, LSODA wants a spare row below the three diagonals of the Jacobian.
 _BANDS = 4 if np.lib.NumpyVersion(scipy.__version__) < "1.16.0" else 3
 
-# ∫ν du over a time step is ν·_STIELTJES·u, for ν and u at these shares of the step.
+# Over a time step, ν and u are interpolated by quartics through their values at these shares of the step.
+# Then ∫ν du is the bilinear form ν·_STIELTJES·u of those values.
 _SHARES = (1 - np.cos(np.linspace(0, np.pi, 5))) / 2
 _BASIS = [polynomial.Polynomial(row) for row in np.linalg.inv(polynomial.polyvander(_SHARES, 4)).T]
 _STIELTJES = np.array([[(a * b.deriv()).integ()(1) for b in _BASIS] for a in _BASIS])
@@ -36,7 +40,7 @@ _STIELTJES = np.array([[(a * b.deriv()).integ()(1) for b in _BASIS] for a in _BA
 
 @dataclass(frozen=True)
 class Solution:
-    """Each quantity at each time, NaN from the time at which the solver stopped, if it did."""
+    """Each quantity by time. It is NaN once LSODA has failed, or probability has `leaked` to the ends."""
 
     values: dict[str, np.ndarray]
     z: np.ndarray
@@ -44,8 +48,11 @@ class Solution:
     leaked: bool
 
 
-class Chain:
-    """Cells between `edges` and their mirror images."""
+class MarkovChain:
+    """The cells between `edges`, and their mirror images, with hops between neighbours.
+
+    p is the probability in each cell.
+    """
 
     def __init__(self, potential: Potential, edges: np.ndarray) -> None:
         faces = np.concatenate([-edges[:0:-1], edges])
@@ -65,16 +72,19 @@ class Chain:
         return right * self._conductances[0], left * self._conductances[1], rise
 
     def current(self, p: np.ndarray, nu: float) -> np.ndarray:
+        """The probability current across each face."""
         right, left, _ = self.rates(nu)
         return right * p[:-1] - left * p[1:]
 
     def change(self, p: np.ndarray, nu: float) -> np.ndarray:
+        """dp/dt."""
         j, change = self.current(p, nu), np.zeros_like(p)
         change[1:] = j
         change[:-1] -= j
         return change
 
     def jacobian(self, nu: float) -> np.ndarray:
+        """The tridiagonal matrix of `change`, in LSODA's banded form."""
         right, left, _ = self.rates(nu)
         bands = np.zeros((_BANDS, self.z.size))
         bands[0, 1:], bands[2, :-1] = left, right
@@ -88,9 +98,9 @@ class Chain:
         """The state functions, and the rates in the second law (56)."""
         heat = learning_heat - (p - self.initial) @ self.z**2 / 2
         j, rise = self.current(p, nu), self.rates(nu)[2]
-        p = np.maximum(p, 0)  # the stepper's noise, where there is no probability
-        mixture = (p + p[::-1]) / 2
-        evidence = (p - p[::-1]) / np.maximum(2 * mixture, _EMPTY)
+        p = np.maximum(p, 0)  # an empty cell can be negative within LSODA's tolerance
+        mixture = (p + p[::-1]) / 2  # the distribution of w itself, over both signs of the teacher
+        evidence = (p - p[::-1]) / np.maximum(2 * mixture, _EMPTY)  # p(T > 0 | w) − p(T < 0 | w)
         j = np.where(np.minimum(p[1:], p[:-1]) > _EMPTY, j, 0)
         slope, mixed_slope = (np.diff(np.log(np.maximum(x, _EMPTY / 2) / self.width)) for x in (p, mixture))
         return {
@@ -121,74 +131,76 @@ class Chain:
         return final._asdict() | {"heat": heat, "entropy_production": production}
 
 
-def solve(chain: Chain, nu: float, schedule: Schedule, t: np.ndarray, keep_densities: bool) -> Solution:
-    """Follow the chain from equilibrium through the sorted times `t`.
+@np.errstate(over="ignore", invalid="ignore")  # a step that overflows raises a SolverError
+def solve(chain: MarkovChain, nu: float, schedule: Schedule, t: np.ndarray, keep_densities: bool) -> Solution:
+    """Integrate the chain from equilibrium through the sorted times `t`.
 
     If they end with inf, they must include the time at which the schedule settles.
     """
     names = chain.measure(chain.initial, 0.0, 0.0)
     values = {name: np.full(t.size, np.nan) for name in names}
     densities, leaked = [], False
-    for i, (p, learning_heat) in enumerate(_states(chain, nu, schedule, t[t < np.inf])):
-        if leaked := max(p[0], p[-1]) > _LEAK:
-            break
-        for name, value in chain.measure(p, nu * schedule(t[i]), learning_heat).items():
-            values[name][i] = value
-        if t[-1] == np.inf and t[i] == schedule.settles_at:
-            final = chain.relaxed(p, nu * schedule(t[i]), values["entropy_production"][i])
-            for name in names:
-                values[name][-1] = final.get(name, 0.0)  # the rates vanish
-        if keep_densities:
-            densities.append(p / chain.width)
+    with suppress(SolverError):  # the later times stay NaN, which makes them unresolved
+        for i, (p, learning_heat) in enumerate(_states(chain, nu, schedule, t[t < np.inf])):
+            if leaked := _has_leaked(p):
+                break
+            for name, value in chain.measure(p, nu * schedule(t[i]), learning_heat).items():
+                values[name][i] = value
+            if t[-1] == np.inf and t[i] == schedule.settles_at:
+                final = chain.relaxed(p, nu * schedule(t[i]), values["entropy_production"][i])
+                for name in names:
+                    values[name][-1] = final.get(name, 0.0)  # the rates vanish
+            if keep_densities:
+                densities.append(p / chain.width)
     return Solution(values, chain.z, densities, leaked)
 
 
-def _states(chain: Chain, nu: float, schedule: Schedule, t: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+def _has_leaked(p: np.ndarray) -> bool:
+    return max(p[0], p[-1]) > _LEAK
+
+
+def _states(
+    chain: MarkovChain, nu: float, schedule: Schedule, t: np.ndarray
+) -> Iterator[tuple[np.ndarray, float]]:
     """At each time, the probabilities and −∫ν d⟨U⟩: the part of the heat that the learning force gives.
 
     If the probability reaches the grid's end, that state is the last.
     """
-    p, heat, waiting = chain.initial, 0.0, list(t[::-1])
-    if waiting[-1] == 0:
-        yield p, waiting.pop()
+    p, heat, pending = chain.initial, 0.0, list(t[::-1])
+    if pending[-1] == 0:
+        yield p, pending.pop()
     stops = sorted({*(corner for corner in schedule.corners if corner < t[-1]), t[-1]})
     for start, end in itertools.pairwise(stops):
-        last = np.nextafter(end, 0)  # a jump at `end` belongs to the next piece
+        last = np.nextafter(end, 0)  # a jump at `end` belongs to the next segment
 
         def rate(s: float, start: float = start, last: float = last) -> float:
             return nu * schedule(min(start + s, last))
 
-        solver = LSODA(
+        solver = Lsoda(
             lambda s, p: chain.change(p, rate(s)),
             0.0,
             p,
             end - start,
+            _MAX_STEPS,
             jac=lambda s, p: chain.jacobian(rate(s)),
             lband=1,
             uband=1,
             **_TOLERANCE,
         )
-        for _ in range(_MAX_STEPS):
-            with warnings.catch_warnings(action="ignore"):  # a failure shows in the cell's status
-                solver.step()
-            if solver.status == "failed":
-                return
-            path = solver.dense_output()
-            while waiting and waiting[-1] <= end and waiting[-1] - start <= solver.t:
-                s = waiting.pop() - start
-                yield path(s), heat + _learning_heat(chain, path, rate, s)
-            p, heat = solver.y, heat + _learning_heat(chain, path, rate, solver.t)
-            if waiting and max(p[0], p[-1]) > _LEAK:
+        for step in solver.steps():
+            while pending and pending[-1] <= end and pending[-1] - start <= step.t:
+                s = pending.pop() - start
+                yield step(s), heat + _learning_heat(chain, step, rate, s)
+            p, heat = solver.y, heat + _learning_heat(chain, step, rate, step.t)
+            if pending and _has_leaked(p):
                 yield p, heat
                 return
-            if solver.status == "finished":
-                break
-        else:
-            return
 
 
-def _learning_heat(chain: Chain, path: DenseOutput, rate: Callable[[float], float], until: float) -> float:
-    """−∫ν d⟨U⟩ from the start of a time step."""
-    s = path.t_old + (until - path.t_old) * _SHARES
-    u = chain.U @ path(s)
+def _learning_heat(
+    chain: MarkovChain, step: DenseOutput, rate: Callable[[float], float], until: float
+) -> float:
+    """−∫ν d⟨U⟩ from the start of a time step up to the time `until`."""
+    s = step.t_old + (until - step.t_old) * _SHARES
+    u = chain.U @ step(s)
     return -np.array([rate(one) for one in s]) @ _STIELTJES @ (u - u[0])

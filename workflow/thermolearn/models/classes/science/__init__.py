@@ -1,0 +1,1 @@
+"""The averages of many classes, their equations of motion by the online solver, and their simulation."""

@@ -1,0 +1,30 @@
+"""The record of one cell's parameters, which the compiled Hamiltonian reads from an array of floats."""
+
+from typing import Any
+
+import numpy as np
+
+from thermolearn.core.jit import inner
+from thermolearn.learning.knots import MAX_KNOTS
+
+MAX_MODES = 16  # the solver's time grows as their cube
+NODES = 20  # of a panel of `panels.py`
+
+# The array is one such record, followed by the constants of a formula's F.
+MODEL = np.dtype(
+    [(name, "i8") for name in ("kick", "address")]  # of the compiled K, and of a formula's F
+    + [(name, "f8") for name in ("k", "unit", "nu", "batch_size", "flip", "field_noise", "drift", "L")]
+    + [("eigenvalues", "f8", MAX_MODES), ("shares", "f8", MAX_MODES)]
+    # For the quadrature: values at one panel's nodes, the sums so far, and the logarithm of their unit.
+    + [(name, "f8", NODES) for name in ("f", "whole", "tail")]
+    + [("sums", "f8", 10), ("log_unit", "f8")]
+    + [("work", "f8")]  # of the last K, in evaluations of a closed form
+    # The z between which F is smooth. If F reads Q, they hold for the Q beside them.
+    + [("reads_Q", "i8"), ("knots_Q", "f8"), ("knot_count", "i8"), ("knots", "f8", MAX_KNOTS)]
+)
+MODEL_SIZE = MODEL.itemsize // 8
+
+
+@inner
+def model_in(data: np.ndarray) -> Any:
+    return data[:MODEL_SIZE].view(MODEL)[0]

@@ -1,0 +1,1 @@
+"""Structured inputs: a spectrum of eigenvalues, or the rows of a data set."""

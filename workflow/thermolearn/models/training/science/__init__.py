@@ -1,0 +1,1 @@
+"""Training on labelled rows: the data, the forces, the Langevin steps and the estimates over runs."""

@@ -1,0 +1,1 @@
+"""Reading and checking the config, and writing its reference."""
