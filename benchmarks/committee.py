@@ -24,6 +24,7 @@ import thermolearn as tl
 ROUNDS = 4
 K, NU, TEMPERATURE = 0.01, 0.05, 0.01
 LEAST_RATIO, MOST_MILLISECONDS, MOST_GROWTH = 20, 20, 1.1
+MOST_TWO_UNIT_CELLS = 70  # about a second: the limit for up to eight students and teachers
 
 
 def seconds(call: Callable[[], Any]) -> float:
@@ -106,12 +107,39 @@ def steady_cells() -> bool:
         ("relu", 16, 3),
     ):
         k, nu = np.geomspace(1e-4, 1, points), np.geomspace(0.02, 20, points) / units
-        plane = partial(tl.committee.steady_state, k, nu, units, units, activation, TEMPERATURE)
+        plane = partial(
+            tl.committee.steady_state,
+            k,
+            nu,
+            units,
+            units,
+            activation,
+            TEMPERATURE,
+            start="graded" if units < 16 else "plain",
+        )
         milliseconds = 1e3 * seconds(plane) / points**2
         print(f"| {activation} | {units} | {milliseconds:.1f} |")
         met &= (activation, units) != ("erf", 2) or milliseconds <= MOST_MILLISECONDS
     return met
 
 
+def graded_cells() -> bool:
+    """The slowest of some cells in which all units differ, against a plane of cells with two."""
+    k, nu = np.geomspace(1e-4, 1, 8), np.geomspace(0.01, 10, 8)
+    unit = seconds(partial(tl.committee.steady_state, k, nu, temperature=TEMPERATURE)) / 64
+    print("| K | M | slowest cell (s) | in cells of two units |\n|---|---|---|---|")
+    met = True
+    for students, teachers in (4, 2), (8, 2), (8, 7), (8, 8), (16, 2):
+        cell = partial(tl.committee.steady_state, K, students=students, teachers=teachers, temperature=0.003)
+        slowest = max(
+            seconds(partial(cell, nu=nu, activation=activation, second_layer=layer))
+            for activation, nu in (("erf", 2.0), ("relu", 1.2 / students))
+            for layer in ("fixed", "trained")
+        )
+        print(f"| {students} | {teachers} | {slowest:.2f} | {slowest / unit:.0f} |")
+        met &= students > 8 or slowest <= MOST_TWO_UNIT_CELLS * unit
+    return met
+
+
 if __name__ == "__main__":
-    sys.exit(not all([simulator(), memory(), steady_cells()]))
+    sys.exit(not all([simulator(), memory(), steady_cells(), graded_cells()]))

@@ -1,4 +1,4 @@
-"""Time the duality methods on one core beside plainer ones, and print the table of docs/duality.md.
+"""Time the duality methods on one core beside plainer ones, for docs/performance.md.
 
     envs/run python benchmarks/duality.py
 
@@ -21,7 +21,7 @@ from thermolearn import duality
 from thermolearn.models.dual_perceptron.science.arrangement import by_splitting
 from thermolearn.models.dual_perceptron.science.geometry import unit
 from thermolearn.models.dual_perceptron.science.resources import domain_weights
-from thermolearn.models.dual_perceptron.science.separation import widest
+from thermolearn.models.dual_perceptron.science.separation import max_margin
 
 
 def seconds(call: Callable[[], Any], rounds: int = 3) -> float:
@@ -56,15 +56,15 @@ def main() -> int:
             lambda: duality.domains(binary[0]),
             None,
         ),
-        ("volume, N = 200, p = 400", lambda: duality.log_volume(*large), None),
         (
-            "volume, N = 50, p = 100",
-            lambda: duality.log_volume(*medium),
-            ("Monte Carlo", lambda: duality.log_volume(*medium, "monte_carlo"), 30),
+            "volume by propagation, N = 200, p = 400",
+            lambda: duality.log_volume(*large, "propagation"),
+            ("Monte Carlo", lambda: duality.log_volume(*large), 20),
         ),
+        ("volume by Monte Carlo, N = 50, p = 100", lambda: duality.log_volume(*medium), None),
         (
             "separability and margin, N = 200, p = 400",
-            lambda: widest(rows),
+            lambda: max_margin(rows),
             (
                 "HiGHS, separability alone",
                 lambda: linprog(

@@ -1,38 +1,57 @@
-"""The exact excess heat over the ranges of Fig. 6: the share of steady cells solved, and the time a cell.
+"""The true excess heat: the share of steady cells that are solved, and the time that a cell takes.
 
-Run with `envs/run python benchmarks/exact_heat.py`. One thread; prints the table of docs/exact-heat.md.
-The targets are 95% of the cells, and 100 ms a cell on average.
+Run with `envs/run python benchmarks/exact_heat.py`. Its figures for docs/performance.md are in processor
+time on one core and beside the closure's. `release.py COMMIT true_heat` compares with another commit.
 """
 
 import time
+from typing import Any
 
 import numpy as np
 
 import thermolearn as tl
 
-# Cell centres, so that these are not the cells of the default run.
-GRID = np.geomspace(0.01, 100, 41)[1::2]
+formula = tl.Algorithm.from_formula
 
 
-def timed(name: str, exact_heat: bool):
+def centres(points: int) -> np.ndarray:
+    """Of equal boxes over the ranges of Fig. 6, so that these are not the cells of the default run."""
+    return np.geomspace(0.01, 100, 2 * points + 1)[1::2]
+
+
+def row(label: str, algorithm: Any, k: Any, nu: Any, **others: Any) -> None:
+    tl.steady_state(algorithm, 1, 1, **others)  # compiles
     start = time.process_time()
-    result = tl.steady_state(name, GRID, GRID, exact_heat=exact_heat)
-    return time.process_time() - start, result
+    closure = tl.steady_state(algorithm, k, nu, exact_heat=False, **others)
+    middle = time.process_time()
+    both = tl.steady_state(algorithm, k, nu, **others)
+    seconds = time.process_time() - middle
+    steady, solved = int((closure.status == "steady").sum()), int((both.exact_status == "solved").sum())
+    print(
+        f"| {label} | {steady} | {solved} | {1e3 * seconds / steady:.3g} | {seconds / (middle - start):.0f} |"
+    )
 
 
 def main() -> None:
-    tl.steady_state("hebbian", 1, 1, exact_heat=True)  # compiles
-    rows = {}
-    for name in ("hebbian", "perceptron", "adatron"):
-        (closure, _), (both, result) = timed(name, False), timed(name, True)
-        steady, solved = int((result.status == "steady").sum()), int((result.exact_status == "solved").sum())
-        rows[name] = np.array([steady, solved, both - closure, closure])
-    rows["all"] = sum(rows.values())
-    print("| algorithm | steady cells | solved | ms a cell | times the closure's |")
+    print("| cells | steady | solved | ms a cell | times the closure's |")
     print("|---|---|---|---|---|")
-    for name, (steady, solved, exact, closure) in rows.items():
-        cost = f"{1e3 * exact / steady:.1f} | {exact / closure:.0f}"
-        print(f"| {name} | {steady:.0f} | {solved / steady:.1%} | {cost} |")
+    for name in ("hebbian", "perceptron", "adatron"):
+        row(name, name, centres(20), centres(20))
+    for text in ("z < 0.5", "1/(1 + exp(z))"):
+        row(f"`{text}`", formula(text), centres(10), centres(10))
+    others = ["perceptron", "adatron"]
+    row("`flip` = 0.1", others, centres(10), centres(10), flip=0.1)
+    row("`drift` = 0.1", ["hebbian", *others], centres(8), centres(8), drift=0.1)
+    row("3 eigenvalues", others, centres(6), centres(6), spectrum=[0.4, 1, 1.6])
+    power_law = 1 / np.arange(1, 785)
+    row(
+        "784 eigenvalues, falling as 1/i",
+        "perceptron",
+        [0.1, 1],
+        [1, 4],
+        spectrum=power_law / power_law.mean(),
+    )
+    row("the Perceptron at k = 10⁻⁴, ν = 1000", "perceptron", 1e-4, 1000)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Wall time and peak memory of whole Snakemake runs on two cores, as grids and stores grow.
 
 Run with `envs/run python benchmarks/scale.py [grid] [large] [formula] [edits]`; all of them take about
-10 minutes. Prints the last table of docs/performance.md. Numba's cache is warmed first.
+5 minutes. Numba's cache is warmed first. The studies leave out the true heat; see exact_heat.py.
 """
 
 import json
@@ -18,9 +18,10 @@ from typing import Any
 import numpy as np
 
 import thermolearn as tl
-from thermolearn.pipeline import config, jobs
+from thermolearn.pipeline.config import config
+from thermolearn.pipeline.jobs import main as jobs
 from thermolearn.pipeline.layout import Layout
-from thermolearn.pipeline.planner import Plan
+from thermolearn.pipeline.store.planner import Plan
 
 ROOT = Path(__file__).parents[1]
 
@@ -41,8 +42,8 @@ def run(label: str, folder: Path, study: dict, *flags: str) -> None:
     print(f"| {label} | {time.perf_counter() - start:.1f} | {usage.ru_maxrss / 1024:.0f} |", flush=True)
 
 
-def elsewhere(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In another process. A run's peak memory counts that of the process that starts it."""
+def in_another_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """This process must stay small, since a run's peak memory counts that of the process that starts it."""
     with ProcessPoolExecutor(1) as process:
         return process.submit(function, *arguments).result()
 
@@ -52,7 +53,7 @@ def warm_cache() -> None:
 
 
 def square(folder: Path, points: int) -> None:
-    study, size = {"k": axis(points), "nu": axis(points)}, f"3 × {points} × {points}"
+    study, size = {"k": axis(points), "nu": axis(points), "exact_heat": False}, f"3 × {points} × {points}"
     run(f"{size}, no results yet", folder, study)
     run(f"{size}, nothing to do", folder, study)
     run(f"{size}, dry run", folder, study, "--dry-run")
@@ -62,12 +63,12 @@ def square(folder: Path, points: int) -> None:
 def formula(folder: Path) -> None:
     for text in ("z < 0.5", "exp(-z**2 / (2*Q))"):
         study = {"algorithms": {"name": "own", "formula": text}, "k": axis(65), "nu": axis(65)}
-        run(f"65 × 65 map of `{text}`", folder, study | {"figures": "efficiency_map"})
+        run(f"65 × 65 map of `{text}`", folder, study | {"figures": "efficiency_map", "exact_heat": False})
 
 
 def edit_200_times(folder: Path) -> dict:
     """The store grows through the planner and the jobs' own functions, without Snakemake's start-up."""
-    study = {"k": axis(9), "nu": axis(9), "figures": []}
+    study = {"k": axis(9), "nu": axis(9), "exact_heat": False, "figures": []}
     for i in range(201):
         if i:
             study["k" if i % 20 == 0 else "nu"].append(0.0137 * i)
@@ -76,7 +77,7 @@ def edit_200_times(folder: Path) -> dict:
 
 
 def edits(folder: Path) -> None:
-    study = elsewhere(edit_200_times, folder)
+    study = in_another_process(edit_200_times, folder)
     run("after 200 edits, gather and report", folder, study)
     run("after 200 edits, nothing to do", folder, study)
 
@@ -89,7 +90,7 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    elsewhere(warm_cache)
+    in_another_process(warm_cache)
     print("| run | seconds | peak MB |\n|---|---|---|")
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""Time the online simulator against its baselines on one core, and print the tables of docs/simulator.md.
+"""Time the online simulator against its baselines on one core, for docs/performance.md.
 
     envs/run python benchmarks/simulation.py
 
@@ -19,6 +19,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
@@ -26,7 +27,7 @@ import numba
 import numpy as np
 
 import thermolearn as tl
-from thermolearn.core.lanes import add_signed, load, store, total, zero, zeros
+from thermolearn.core.simd import add_signed, load, store, total, zero, zeros
 
 ROUNDS = 6
 SIZES = (1_000, 10_000, 100_000)
@@ -209,6 +210,15 @@ def scaling() -> None:
     )
 
 
+def batches(n: int = 1_000) -> None:
+    """A sample costs most where batches leave a block half empty, and least in batches of many blocks."""
+    header("batch size", "ns per weight and sample")
+    samples = 500_000_000 // n
+    for B in 1, 3, 9, 16, 17, 100:
+        call = partial(tl.simulate, "hebbian", K, NU, samples / (B * n), n, batch_size=B)
+        row(str(B), f"{nanoseconds({B: Work(call, samples, library=True)}, rounds=3)[B] / n:.2f}")
+
+
 if __name__ == "__main__":
     features = llvm.get_host_cpu_features()
     vectors = ", ".join(name for name in ("avx2", "avx512f", "neon") if features.get(name))
@@ -217,6 +227,7 @@ if __name__ == "__main__":
     )
     missed = speed()
     scaling()
+    batches()
     print(f"\nAn empty call takes {nanoseconds({})['empty'] / 1e6:.0f} ms, which the tables leave out.")
     print("\n" + ("\n".join(f"Missed: {target}" for target in missed) or "Every measured target is met."))
     sys.exit(bool(missed))

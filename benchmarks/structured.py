@@ -1,6 +1,6 @@
 """How a theory cell's time grows with its distinct eigenvalues, and the memory of a study on large data.
 
-Run with `envs/run python benchmarks/structured.py`. It prints the figures of docs/structured-inputs.md.
+Run with `envs/run python benchmarks/structured.py`. It prints the figures of docs/performance.md.
 """
 
 import json
@@ -20,7 +20,7 @@ def seconds_of_a_cell(count: int) -> float:
     spectrum, times = np.geomspace(1e-3, 1, count), []
     for _ in range(2):
         start = time.process_time()
-        tl.steady_state("perceptron", k=1, nu=1, spectrum=spectrum / spectrum.mean())
+        tl.steady_state("perceptron", k=1, nu=1, spectrum=spectrum / spectrum.mean(), exact_heat=False)
         times.append(time.process_time() - start)
     return min(times)
 

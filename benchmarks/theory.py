@@ -1,10 +1,11 @@
-"""Time per cell of the steady state and excess heat, against a Python loop over solve_ivp.
+"""Time per cell of the steady state and the closure's heat, against a Python loop over solve_ivp.
 
-Run with `envs/run python benchmarks/theory.py`. One thread; prints the table of docs/performance.md.
+Run with `envs/run python benchmarks/theory.py`. One thread; docs/performance.md quotes it.
 """
 
 import math
 import time
+from functools import partial
 
 import numpy as np
 from scipy.integrate import solve_ivp
@@ -89,9 +90,9 @@ def main() -> None:
     print("| algorithm | thermolearn (ms) | same work (ms) | ratio | bare (ms) | ratio |")
     print("|---|---|---|---|---|---|")
     for name in ("hebbian", "perceptron", "adatron"):
-        ours, result = timed(tl.steady_state, name, K, NU)
+        ours, result = timed(partial(tl.steady_state, exact_heat=False), name, K, NU)
         path = result.information / result.path_efficiency - result.weight_information
-        exact = np.stack([result.Q, result.R, result.excess_heat, path], axis=-1)
+        exact = np.stack([result.Q, result.R, result.excess_heat_closure, path], axis=-1)
         same, bare = (accurate_time(cell, name, exact) for cell in (same_cell, bare_cell))
         print(f"| {name} | {ours:.2f} | {same:.2f} | {same / ours:.1f} | {bare:.2f} | {bare / ours:.1f} |")
 
