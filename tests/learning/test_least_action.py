@@ -12,6 +12,7 @@ from scipy.special import erfcx
 
 from thermolearn.core import special
 from thermolearn.learning.least_action import banded
+from thermolearn.learning.least_action.expansion import Expansion, expand
 from thermolearn.learning.least_action.hamiltonian import NOISE, VELOCITY, Hamiltonian, P, X
 from thermolearn.learning.least_action.potential import Learner, potential
 
@@ -77,3 +78,29 @@ def test_the_polynomial_functions_against_the_librarys(u):
     assert special.exp(-u) == pytest.approx(math.exp(-u), rel=1e-14, abs=0)
     mills = 1 / (u + special.mills_remainders(u)[0])
     assert mills == pytest.approx(math.sqrt(math.pi / 2) * erfcx(u / math.sqrt(2)), rel=1e-12, abs=0)
+
+
+@numba.njit
+def compiled_expand(hamiltonian, point, p, result):
+    return expand(hamiltonian, point, p, result)
+
+
+@numba.njit
+def rare_giant_jumps(data, point):
+    """White noise, and jumps of size s at the rate exp(s·x), where s = data[0] is huge."""
+    x, p, s = point[X, 0], point[P, 0], data[0]
+    jumps = math.exp(s * (x + p))
+    point[VELOCITY, 0], point[NOISE, 0] = p + jumps, 1 + s * jumps
+    return p * p / 2 + (jumps - math.exp(s * x)) / s
+
+
+@pytest.mark.parametrize("size", [1.0, 1e3, 1e6])
+def test_the_derivatives_of_the_lagrangian_stay_right_where_H_is_steep(size):
+    """At p = −x = 1 the velocity is 2, and ∂L/∂x = −∂H/∂x = exp(−s) − 1."""
+    hamiltonian, point = Hamiltonian.of(rare_giant_jumps, np.array([size])), np.zeros((NOISE + 1, 1))
+    point[X], found = -1, Expansion.of_size(1)
+    assert compiled_expand(hamiltonian, point, np.ones(1), found)
+    slope = 2 * found.shear.item() - found.G_x.item()
+    curvature = found.G_xp.item() ** 2 / (1 + size) - found.G_xx.item()
+    assert slope == pytest.approx(math.expm1(-size), rel=1e-6)
+    assert curvature == pytest.approx(size * math.exp(-size) - size / (1 + size), abs=1e-5)

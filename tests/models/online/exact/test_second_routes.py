@@ -12,7 +12,15 @@ from scipy.special import log_ndtr, logsumexp, ndtr
 import thermolearn as tl
 from folders import ROOT
 from thermolearn.learning.algorithm import NAMED, resolve
-from thermolearn.learning.least_action.hamiltonian import evaluate
+from thermolearn.learning.least_action.hamiltonian import (
+    IS_NEARBY,
+    NOISE,
+    VELOCITY,
+    P,
+    X,
+    _evaluate,
+    evaluate,
+)
 from thermolearn.learning.teacher import Teacher
 from thermolearn.models.online.exact import merging
 from thermolearn.models.online.exact.potentials import learner_of
@@ -307,3 +315,33 @@ def test_the_production_falls_as_one_over_the_length_of_a_very_slow_ramp(cell):
     """At the first length the lag comes from the mean path, and at the second from linear response."""
     result = tl.steady_state(**cell, ramp=[1e4, 1e12])
     np.testing.assert_allclose(*(result.nonadiabatic_entropy * result.ramp), rtol=1e-3, equal_nan=False)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "k", "nu", "others"),
+    [
+        ("adatron", 0.01, 2.42, {}),
+        ("adatron", 0.01, 3.02, {}),
+        ("perceptron", 10**0.2, 10**1.8, {"flip": 0.1}),
+        (formula("1/(1 + exp(z))"), 10**1.75, 10**1.75, {}),
+    ],
+    ids=str,
+)
+def test_a_path_that_ends_in_a_giant_kick_lies_on_the_curve_through_its_neighbours(algorithm, k, nu, others):
+    shifts = 3e-4 * np.array([-2, -1, 0, 1, 2])
+    values = production(tl.steady_state(algorithm, k, nu * (1 + shifts), **others)).values
+    assert values[2] == pytest.approx(values @ [-1, 4, 0, 4, -1] / 6, rel=1e-5)
+
+
+@pytest.mark.parametrize("algorithm", [resolve("perceptron"), formula("(z < 0.5) * tanh(2 - z)")], ids=str)
+@pytest.mark.parametrize("p", [[0.05, 0.2], [-0.2, -1.0]])
+def test_the_kept_panels_give_what_new_ones_do(algorithm, p):
+    hamiltonian = learner_of(Setup(algorithm, 2, 6, teacher=Teacher(0.1)), 6).hamiltonian
+    x, step = np.array([0.4, 0.3]), np.array([1e-4, -1e-4])
+    H, velocity, _ = evaluate(hamiltonian, x + step, p)
+    point = np.zeros((NOISE + 2, 2))
+    point[X], point[P] = x, p
+    _evaluate(hamiltonian, point)
+    point[X], point[IS_NEARBY, 0] = x + step, True
+    assert _evaluate(hamiltonian, point) == pytest.approx(H, abs=1e-11)
+    np.testing.assert_allclose(point[VELOCITY], velocity, rtol=1e-9)

@@ -85,15 +85,13 @@ class _Goal(NamedTuple):
 class _Path:
     """The path that descends from the nodes `x`, which run from the steady state to the end.
 
-    `time_left` is given at each node, and the momenta `p` between them. For `careful`, see `expand`.
+    `time_left` is given at each node, and the momenta `p` between them.
     """
 
-    def __init__(
-        self, descend: Descent, x: np.ndarray, time_left: np.ndarray, p: np.ndarray, careful: bool
-    ) -> None:
-        self.descend, self.x, self.time_left, self.p, self.careful = descend, x, time_left, p, careful
+    def __init__(self, descend: Descent, x: np.ndarray, time_left: np.ndarray, p: np.ndarray) -> None:
+        self.descend, self.x, self.time_left, self.p = descend, x, time_left, p
         self.dt = time_left[:-1] - time_left[1:]
-        self.converged, self.action, gradient = descend(x, self.dt, p, careful)
+        self.converged, self.action, gradient = descend(x, self.dt, p)
         self.result = [self.action, *gradient]
 
     def halved(self) -> "_Path":
@@ -104,7 +102,7 @@ class _Path:
         x[1::2] -= dt / 2 * change[:, :n]
         p[::2] -= change[:, n:]
         p[1::2] += change[:, n:]
-        return _Path(self.descend, x, _with_midpoints(self.time_left), p, self.careful)
+        return _Path(self.descend, x, _with_midpoints(self.time_left), p)
 
     def respaced(self, last_step: float) -> "_Path":
         """With half as many nodes again, spaced evenly in a mixture of length and the logarithm of time."""
@@ -116,7 +114,7 @@ class _Path:
         time_left[0], time_left[-1] = self.time_left[0], 0
         x = np.stack([np.interp(-time_left, -self.time_left, column) for column in self.x.T], axis=1)
         p = self.p[np.searchsorted(measure, marks[1:] - 1 / segments) - 1]
-        return _Path(self.descend, x, time_left, p, self.careful)
+        return _Path(self.descend, x, time_left, p)
 
 
 def _with_midpoints(values: np.ndarray) -> np.ndarray:
@@ -154,7 +152,7 @@ def potential(
     floor = _NEGLIGIBLE * amplitude**2
     rtol, credit = (_PRECISE_DESCENT_RTOL, 1) if precise or with_decay else (_DESCENT_RTOL, _CREDIT)
     goal = _Goal(_LAST_STEP / fast, floor, floor * learner.k, at_end.velocity if with_decay else None, credit)
-    descend = Descent(learner.hamiltonian, end.size, rtol)
+    descend = Descent(learner.hamiltonian, learner.is_overlap, rtol)
 
     refined: dict[float, _Refined] = {}  # by the action on the coarse grid
     found = []
@@ -215,7 +213,7 @@ def _starts(
                 np.expm1(abs(offset)) * np.exp(-time_left[:, None] * rate)
             )
             x[0], x[-1] = steady, end
-            yield _Path(descend, x, time_left, np.zeros((len(x) - 1, end.size)), careful=fineness > 1)
+            yield _Path(descend, x, time_left, np.zeros((len(x) - 1, end.size)))
 
 
 def _refine(path: _Path, goal: _Goal) -> _Refined:
@@ -223,8 +221,6 @@ def _refine(path: _Path, goal: _Goal) -> _Refined:
     is_fine = path.converged and np.abs(path.x[1:] - path.x[:-1]).max() < _SHORT_SEGMENT
     for _ in range(0 if is_fine else _MAX_RESPACINGS):
         before, path = path, path.respaced(goal.last_step)
-        if before.converged and not (path.converged or path.careful):  # the finer grid has met a giant kick
-            path = _Path(path.descend, path.x, path.time_left, path.p, careful=True)
         if not (path.converged or path.action < _UNDERESTIMATE * before.action) or path.descend.is_exhausted:
             return _Refined(Potential(UNCONVERGED))
         if path.converged and math.isclose(path.action, before.action, rel_tol=_WELL_SPACED):

@@ -31,7 +31,7 @@ import numpy as np
 
 from thermolearn.core.jit import inner, jit
 from thermolearn.core.linking import address_of, caller
-from thermolearn.learning.least_action.hamiltonian import NOISE, SPARE, VELOCITY, WORK, P, X
+from thermolearn.learning.least_action.hamiltonian import IS_NEARBY, NOISE, SPARE, VELOCITY, WORK, P, X
 from thermolearn.models.online.exact import kicks, quadrature
 from thermolearn.models.online.exact.kicks import Sample
 from thermolearn.models.online.exact.model import model_in
@@ -96,7 +96,7 @@ def evaluate(data: np.ndarray, point: np.ndarray) -> float:
 
     noise = model.field_noise / (root_L * math.sqrt(teacher_size))
     sample = Sample(root_Q * model.unit, mean_R * root_L / root_Q, root_U / root_Q, model.flip, noise)
-    B = model.batch_size
+    B, model.is_nearby = model.batch_size, point[IS_NEARBY, 0]
     K = _kick(model.kick, (data, sample, model.nu / (B * model.unit), c, a, b))
     point[WORK, 0] += model.work
     if not math.isfinite(K.K):

@@ -9,6 +9,7 @@ from thermolearn.learning.knots import MAX_KNOTS
 
 MAX_MODES = 16  # the solver's time grows as their cube
 NODES = 20  # of a panel of `panels.py`
+MAX_PANELS = 150  # on each side of z = 0, rejected ones included; after more an average counts as divergent
 
 # The array is one such record, followed by the constants of a formula's F.
 MODEL = np.dtype(
@@ -18,6 +19,11 @@ MODEL = np.dtype(
     # For the quadrature: values at one panel's nodes, the sums so far, and the logarithm of their unit.
     + [(name, "f8", NODES) for name in ("f", "whole", "tail")]
     + [("sums", "f8", 10), ("log_unit", "f8")]
+    # The panels of the last adaptive quadrature: their place in z, their forces, and the logarithms of their
+    # parts of the average and of the whole. They serve again while `is_nearby` is set.
+    + [("is_nearby", "f8"), ("kept_count", "i8"), ("kept_f", "f8", (2 * MAX_PANELS, NODES))]
+    + [(name, "f8", 2 * MAX_PANELS) for name in ("kept_start", "kept_length", "kept_log_part")]
+    + [("kept_log_whole", "f8")]
     + [("work", "f8")]  # of the last K, in evaluations of a closed form
     # The z between which F is smooth. If F reads Q, they hold for the Q beside them.
     + [("reads_Q", "i8"), ("knots_Q", "f8"), ("knot_count", "i8"), ("knots", "f8", MAX_KNOTS)]

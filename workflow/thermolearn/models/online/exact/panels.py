@@ -63,14 +63,20 @@ def height(model: Any, node: int) -> float:
 
 @inner
 def fill(integrand: Integrand, start: float, length: float) -> int:
-    """Fill in the force and the two exponents of `label_moments` at each node, and return the highest node.
+    """Fill in the force at each node, and go on with `weigh`."""
+    for j in range(NODES):
+        integrand.model.f[j] = force(integrand, start + length * _SHARES[j])
+    return weigh(integrand, start, length)
+
+
+@inner
+def weigh(integrand: Integrand, start: float, length: float) -> int:
+    """Fill in the two exponents of `label_moments` at each node, and return the highest node.
 
     If that is far above the sums' unit, the unit is raised.
     """
     (_, rho, sine, flip, noise), model, _, _, c, along, across = integrand
     model.work += _PANEL_WORK
-    for j in range(NODES):
-        model.f[j] = force(integrand, start + length * _SHARES[j])
     spread = 1 / math.sqrt(sine * sine + noise * noise)
     for j in range(NODES):
         w, f = start + length * _SHARES[j], model.f[j]

@@ -2,7 +2,8 @@
 
 Panels march outwards from w = 0, halving and doubling, and end on F's knots. The tilt can carry the weighted
 density far away, so they go on until it has died out. Where it rises steeply, its peak is sought and weighed
-first, so that the way there need not be resolved.
+first, so that the way there need not be resolved. For the differences of H, the panels and their forces are
+used again at the same z, unless F reads Q.
 """
 
 import math
@@ -23,7 +24,7 @@ from thermolearn.models.online.exact.kicks import (
     kick,
     share_correct,
 )
-from thermolearn.models.online.exact.model import MODEL_SIZE, NODES, model_in
+from thermolearn.models.online.exact.model import MAX_PANELS, MODEL_SIZE, NODES, model_in
 from thermolearn.models.online.exact.panels import Integrand, height
 
 # The derivatives of H are differences, and need K to about 1e-13. Gauss's rule is exact to twice the degree
@@ -32,10 +33,10 @@ _MAX_SQUARE_ROUGHNESS = 1e-7
 _VERY_ROUGH = 1e-2  # with this share of a panel's integral as its roughness, half its length would fail too
 # A panel's height times its length, as a share of the sum. A Gaussian's tail holds a hundredth of that.
 _NEGLIGIBLE = 1e-11
+_LOG_INVISIBLE = math.log(1e-14)  # of a kept panel's share of the sum, below which it is not used again
 RANGE = 12.0  # a formula is looked at for at least this many standard deviations, since F may set in late
 _FARTHEST = 1e4  # for a force that grows with w, and so always promises a peak further out
 _KNOTS_WORK = 50  # finding the knots takes as long as this many evaluations of a closed form
-_MAX_PANELS = 150  # on each side, rejected ones included; after more the average counts as divergent
 _FIRST_PANEL = 7.5  # in units of the density's narrowest scale; as a rule it holds all that counts
 _BESIDE_ZERO = 1e-9  # the w at which F is read for that scale
 _PAST_KNOT = 1 + 1e-12  # a panel that starts on a knot does not end there
@@ -56,9 +57,14 @@ def cumulants(data: np.ndarray, sample: Sample, nu: float, c: float, a: float, b
     for i in range(sums.size):
         sums[i] = share_correct(sample) if i == 0 and not is_formula else 0.0
     integrand = Integrand(sample, model, constants, nu, c, a * sine + b * rho, b * sine - a * rho)
-    for half in range(2 if is_formula else 1):
-        if not _add_side(integrand, 2.0 * half - 1):
-            return divergent()
+    if model.is_nearby and not model.reads_Q:
+        _add_kept_panels(integrand)
+    else:
+        model.kept_count = 0
+        for half in range(2 if is_formula else 1):
+            if not _add_side(integrand, 2.0 * half - 1):
+                return divergent()
+        model.kept_log_whole = model.log_unit + math.log(sums[0])
     total = Cumulants(
         sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7], sums[8], sums[9]
     )
@@ -70,12 +76,8 @@ def _add_side(integrand: Integrand, side: float) -> bool:
     """Add the integral over the w of this sign to the model's sums. Returns whether it converges."""
     model, width, sums = integrand.model, integrand.sample.width, integrand.model.sums
     start, step = 0.0, _first_length(integrand, side)
-    peak, peak_panel, log_peak_mass = (
-        0.0,
-        0.0,
-        NO_WEIGHT,
-    )  # once a peak is found: its |w|, and a fitting length
-    for _ in range(_MAX_PANELS):
+    peak, peak_panel, log_peak_mass = 0.0, 0.0, NO_WEIGHT  # once found: its |w|, a fitting length, its mass
+    for _ in range(MAX_PANELS):
         end = start + (min(step, max(_APPROACH * (peak - start), peak_panel)) if start < peak else step)
         for i in range(model.knot_count):
             if start * _PAST_KNOT * width < side * model.knots[i] < end * width:
@@ -100,6 +102,7 @@ def _add_side(integrand: Integrand, side: float) -> bool:
                 continue
             for i in range(sums.size):
                 sums[i] += panel[i]
+            _keep_panel(integrand, side * start, side * length, panel.K)
         last = height(model, NODES - 1)
         is_falling = last <= height(model, NODES - 2) and end > max(peak, _reach(integrand, side))
         if is_falling and math.exp(last - model.log_unit) * length < _NEGLIGIBLE * mass:
@@ -107,6 +110,30 @@ def _add_side(integrand: Integrand, side: float) -> bool:
         step = peak_panel if start < peak <= end else max(step, min(2 * length, end))
         start = end
     return False
+
+
+@inner
+def _keep_panel(integrand: Integrand, start: float, length: float, part: float) -> None:
+    model, width = integrand.model, integrand.sample.width
+    i, model.kept_count = model.kept_count, model.kept_count + 1
+    model.kept_start[i], model.kept_length[i] = start * width, length * width
+    model.kept_log_part[i] = model.log_unit + math.log(part)
+    for j in range(NODES):
+        model.kept_f[i, j] = model.f[j]
+
+
+@inner
+def _add_kept_panels(integrand: Integrand) -> None:
+    model, width = integrand.model, integrand.sample.width
+    for i in range(model.kept_count):
+        if model.kept_log_part[i] > model.kept_log_whole + _LOG_INVISIBLE:
+            start, length = model.kept_start[i] / width, model.kept_length[i] / width
+            for j in range(NODES):
+                model.f[j] = model.kept_f[i, j]
+            panels.weigh(integrand, start, length)
+            panel, _ = panels.integrate(integrand, start, length)
+            for j in range(model.sums.size):
+                model.sums[j] += panel[j]
 
 
 @inner
