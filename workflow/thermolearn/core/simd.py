@@ -22,9 +22,9 @@ _CACHE_LINE = 64  # bytes
 _INT = ir.IntType(32)
 
 # A kernel is a compiled function that allocates no array, and so needs none of Numba's reference counting.
-# An inlined one is also copied into its compiled callers.
+# An inlined function is copied into the kernels that call it, and is not compiled for Python.
 kernel = jit(_nrt=False, no_cfunc_wrapper=True)
-inlined = jit(_nrt=False, no_cfunc_wrapper=True, forceinline=True)
+inlined = extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True)
 
 
 def zeros(size: int, dtype: Any) -> np.ndarray:

@@ -321,13 +321,15 @@ def test_the_production_falls_as_one_over_the_length_of_a_very_slow_ramp(cell):
     ("algorithm", "k", "nu", "others"),
     [
         ("adatron", 0.01, 2.42, {}),
-        ("adatron", 0.01, 3.02, {}),
+        ("adatron", 0.003, 2.14, {}),
+        ("adatron", 0.003, 3.02, {}),
+        ("hebbian", 10**-0.75, 10**1.75, {"drift": 0.1}),
         ("perceptron", 10**0.2, 10**1.8, {"flip": 0.1}),
-        (formula("1/(1 + exp(z))"), 10**1.75, 10**1.75, {}),
+        pytest.param(formula("1/(1 + exp(z))"), 10**1.75, 10**1.75, {}, marks=pytest.mark.slow),
     ],
     ids=str,
 )
-def test_a_path_that_ends_in_a_giant_kick_lies_on_the_curve_through_its_neighbours(algorithm, k, nu, others):
+def test_a_cell_with_giant_kicks_lies_on_the_curve_through_its_neighbours(algorithm, k, nu, others):
     shifts = 3e-4 * np.array([-2, -1, 0, 1, 2])
     values = production(tl.steady_state(algorithm, k, nu * (1 + shifts), **others)).values
     assert values[2] == pytest.approx(values @ [-1, 4, 0, 4, -1] / 6, rel=1e-5)

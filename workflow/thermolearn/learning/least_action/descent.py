@@ -28,6 +28,9 @@ _SHRINK, _GROWTH = 2.5, 2.0  # of the radius, after a step that fails and one th
 _GOOD_GAIN = 0.25  # as a share of the predicted gain; a quadratic action gives a half
 # The magnification is 1 + damping. The damping starts from a share of the last step's, and then rises.
 _LEAST_DAMPING, _MOST_DAMPING, _DAMPING_SHRINK, _DAMPING_GROWTH = 1e-3, 1e30, 30.0, 3.0
+# Over long steps of time, nodes can zigzag around fixed midpoints at almost no action. So the damping also
+# holds each node in place, with this share of a segment's mean action as the stiffness.
+_STIFFNESS = 0.2
 _SUFFICIENT_GAIN = 0.05  # the share of its predicted gain that a damped step must bring (Armijo's condition)
 # A step that promises less than the first share of the action gains less than the errors in L can show.
 # It is taken unless the action rises by the second.
@@ -123,7 +126,7 @@ def _descend(
     for _ in range(_MAX_STEPS if action < math.inf else 0):
         if point[WORK, 0] > budget or not _differentiate(hamiltonian, point, expansion, newton, x, dt, p):
             break
-        gain, move = _solve(newton, n, 0.0)
+        gain, move = _solve(newton, n, 0.0, 0.0)
         is_short = move < _SHORT_MOVE
         if gain < rtol * action and (is_short or gain < _FLAT_GAIN * action):
             for m in range(segments * n, segments * n + n):  # the last step changes the end's gradient too
@@ -137,7 +140,7 @@ def _descend(
         while trial == math.inf:
             while not move <= radius and damping < _MOST_DAMPING:
                 damping = max(_DAMPING_GROWTH * damping, _LEAST_DAMPING)
-                gain, move = _solve(newton, n, damping)
+                gain, move = _solve(newton, n, damping, _STIFFNESS * action / segments)
             if not (move <= radius and radius > _SHORTEST_MOVE):
                 return False, action
             _move(newton, 1.0, x, p, newton.trial_x, newton.trial_p)
@@ -243,8 +246,8 @@ def _differentiate(
 
 
 @inner
-def _solve(newton: _Newton, n: int, damping: float) -> tuple[float, float]:
-    """Solve ((1 + damping)·positive − curvature)·step = −gradient for the inner nodes.
+def _solve(newton: _Newton, n: int, damping: float, stiffness: float) -> tuple[float, float]:
+    """Solve (Hessian + damping·(positive + stiffness))·step = −gradient for the inner nodes.
 
     Returns the gain −gradient·step and the longest move. Both are NaN unless the matrix is positive definite.
     """
@@ -253,6 +256,7 @@ def _solve(newton: _Newton, n: int, damping: float) -> tuple[float, float]:
         newton.step[m] = -newton.gradient[m] if n <= m < last else 0.0
         for d in range(2 * n):
             newton.factor[m, d] = (1 + damping) * newton.positive[m, d] - newton.curvature[m, d]
+        newton.factor[m, 0] += damping * stiffness
     if not banded.factorise(newton.factor[n:last]):
         return math.nan, math.nan
     gain, move = banded.solve(newton.factor[n:last], newton.step[n:last]), 0.0
