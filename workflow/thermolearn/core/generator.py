@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from thermolearn.core.simd import (
-    inlined,
     kernel,
     load,
     signed_to_float,
@@ -100,7 +99,7 @@ def fill_normals(stream: Any, out: np.ndarray) -> None:
     box_muller(words)
 
 
-@inlined
+@kernel(forceinline=True)
 def normal(stream: Any) -> float:
     """One standard normal number."""
     if stream.left == 0:

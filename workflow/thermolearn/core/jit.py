@@ -7,6 +7,7 @@ import numba
 from numba.extending import register_jitable
 
 from thermolearn.core.compile_cache import keep_on_disk
+from thermolearn.core.inner_compiler import InnerCompiler
 
 config: Any = numba.config  # its attributes are made at run time, where mypy cannot see them
 _entries: dict[Any, Callable[..., Any]] = {}  # the entry points that `direct` has compiled
@@ -30,12 +31,15 @@ def entry(function: Callable[..., Any]) -> Any:
     return jit(function, _nrt=False, no_cfunc_wrapper=True)
 
 
-def inner(function: Callable[..., Any]) -> Any:
+def inner(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """A function that is compiled into its compiled callers, and that Python runs as it is written.
 
-    It needs no entry from Python and no cache of its own, which halves the time to compile it.
+    It needs no entry from Python, no machine code and no cache of its own, so it compiles far sooner.
     """
-    return register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    decorate = register_jitable(
+        error_model="numpy", no_cfunc_wrapper=True, pipeline_class=InnerCompiler, **options
+    )
+    return decorate if function is None else decorate(function)
 
 
 def direct(function: Any, *arguments: Any) -> Callable[..., Any]:

@@ -6,6 +6,7 @@ The operators + - * / & | ^ << >> work element by element, and a number stands f
 """
 
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner, jit
 
 intrinsic: Any = extending.intrinsic  # its own annotation counts the typing context as an argument
 
@@ -22,9 +23,10 @@ _CACHE_LINE = 64  # bytes
 _INT = ir.IntType(32)
 
 # A kernel is a compiled function that allocates no array, and so needs none of Numba's reference counting.
-# An inlined function is copied into the kernels that call it, and is not compiled for Python.
-kernel = jit(_nrt=False, no_cfunc_wrapper=True)
-inlined = extending.register_jitable(error_model="numpy", no_cfunc_wrapper=True, forceinline=True)
+# Only compiled code can call an inner one. An inlined one is also copied into each place that calls it.
+kernel = partial(jit, _nrt=False, no_cfunc_wrapper=True)
+inner_kernel = inner(_nrt=False)
+inlined = inner(_nrt=False, forceinline=True)
 
 
 def zeros(size: int, dtype: Any) -> np.ndarray:

@@ -7,11 +7,12 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.polynomial import Chebyshev, Polynomial
 
+from thermolearn.core.jit import inner
+
 # Fused multiply-adds are allowed. A loop is vectorised only if all that it calls is compiled into it.
-vectorisable = register_jitable(error_model="numpy", fastmath={"contract"}, forceinline=True)
+vectorisable = inner(fastmath={"contract"}, forceinline=True)
 
 _LOWEST_EXPONENT = -300.0  # products of a few such numbers are still floats
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # n times the first is exact

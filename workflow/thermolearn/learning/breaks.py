@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner, jit
 from thermolearn.learning import formula
 from thermolearn.learning import instructions as op
 from thermolearn.learning.compiled import erfcx, pack_constants
@@ -39,7 +39,7 @@ _TWO_BY_ROOT_PI = 2 / math.sqrt(math.pi)
 Bounds = tuple[float, float]
 
 
-@jit
+@inner
 def _product(a: float, b: float, c: float, d: float) -> Bounds:
     """The product of the intervals [a, b] and [c, d], in either order of the ends, and with 0·∞ = 0."""
     low, high = math.inf, -math.inf
@@ -52,7 +52,7 @@ def _product(a: float, b: float, c: float, d: float) -> Bounds:
     return low, high
 
 
-@jit
+@inner
 def _value_and_slope(operation: int, x: float, power: float) -> tuple[float, float]:
     """A smooth function's value and slope."""
     if operation == op.POWER:
@@ -74,14 +74,14 @@ def _value_and_slope(operation: int, x: float, power: float) -> tuple[float, flo
     return (math.erf(x), erf_slope) if operation == op.ERF else (math.erfc(x), -erf_slope)
 
 
-@jit
+@inner
 def _set_constant(row: np.ndarray, value: float) -> None:
     for column in range(_LOW_SLOPE):
         row[column] = value
     row[_LOW_SLOPE] = row[_HIGH_SLOPE] = 0.0
 
 
-@jit
+@inner
 def _enclose_arithmetic(operation: int, x: np.ndarray, y: np.ndarray, row: np.ndarray) -> None:
     """Fill `row` for the product, sum or difference of the rows x and y."""
     if operation == op.MULTIPLY:
@@ -108,7 +108,7 @@ def _enclose_arithmetic(operation: int, x: np.ndarray, y: np.ndarray, row: np.nd
             _set_constant(row, 0.0)
 
 
-@jit
+@inner
 def _enclose_function(operation: int, x: np.ndarray, power: float, row: np.ndarray) -> None:
     """Fill `row` for a function of x. It and its slope are monotonic, so x's bounds give their bounds."""
     for point in range(_LOW):
@@ -120,7 +120,7 @@ def _enclose_function(operation: int, x: np.ndarray, power: float, row: np.ndarr
     row[_LOW_SLOPE], row[_HIGH_SLOPE] = _product(slope_at_low, slope_at_high, x[_LOW_SLOPE], x[_HIGH_SLOPE])
 
 
-@jit
+@inner
 def _tighten(row: np.ndarray, length: float) -> None:
     """Narrow the bounds by the mean value theorem. An instruction that is nowhere defined gets NaN."""
     start, end, least, most = row[_START], row[_END], row[_LOW_SLOPE], row[_HIGH_SLOPE]
@@ -135,7 +135,7 @@ def _tighten(row: np.ndarray, length: float) -> None:
     row[_LOW], row[_HIGH] = low, high
 
 
-@jit
+@inner
 def _enclose(
     instructions: np.ndarray,
     Q: float,
@@ -182,7 +182,7 @@ def _enclose(
     return _NO_SIGN_CHANGE
 
 
-@jit
+@inner
 def _split_point(argument: np.ndarray, a: float, b: float) -> float:
     """Where to split [a, b]: just beside the zero of a nearly linear argument, or else in the middle."""
     start, end = argument[_START], argument[_END]
@@ -239,7 +239,7 @@ def breaks_on_side(constants: np.ndarray, Q: float, side: float, reach: float) -
     return found[: count + 1]
 
 
-@jit
+@inner
 def both_sides(below: np.ndarray, above: np.ndarray) -> np.ndarray:
     """Distances on the two sides as rising values of z, with 0 between them."""
     z = np.empty(below.size + 1 + above.size)

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner, jit
 from thermolearn.learning.breaks import Q_IS_Z_SQUARED, both_sides, breaks_on_side
 from thermolearn.learning.compiled import modulation
 
@@ -38,12 +38,12 @@ FINE_STOPS = np.r_[0.5 * np.sinh(0.002 * np.arange(1, 5000)), np.geomspace(6e3, 
 _BULK, _BULK_SPACING = 9.0, 0.75
 
 
-@jit
+@inner
 def _F(address: int, constants: np.ndarray, z: float, Q: float) -> float:
     return modulation(address, constants, z, z * z if Q == Q_IS_Z_SQUARED else Q)
 
 
-@jit
+@inner
 def _fits(
     address: int, constants: np.ndarray, Q: float, a: float, b: float, size: float, area: float
 ) -> bool:
@@ -59,7 +59,7 @@ def _fits(
     return math.isfinite(tail) and tail <= _TOLERANCE * size
 
 
-@jit
+@inner
 def _knots_on_side(
     address: int, constants: np.ndarray, Q: float, stops: np.ndarray, side: float
 ) -> np.ndarray:

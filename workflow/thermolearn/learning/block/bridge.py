@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from thermolearn.core.generator import chi_square, fill_normals, normal
-from thermolearn.core.simd import kernel, load, signed_to_float, sqrt, store, total, zero
+from thermolearn.core.simd import inner_kernel, kernel, load, signed_to_float, sqrt, store, total, zero
 from thermolearn.learning.block.inputs import BLOCK
 
 # A smaller pivot is float32's rounding error, and means that the input depends linearly on earlier ones.
@@ -97,7 +97,7 @@ def factorise(span: Any, differences: Any, n: int) -> None:
         store(L, t, load(L, t, BLOCK) * load(_LOWER, t, BLOCK) * scale)
 
 
-@kernel
+@inner_kernel
 def free_fields(span: Any, table: Any, stream: Any, length: int, B: int, d: Any, p: Any, out: Any) -> None:
     """Draw the bridge over `length` steps of B samples each, given d[t] = e_t·w and p[t] = e_t·Z.
 
@@ -117,7 +117,7 @@ def free_fields(span: Any, table: Any, stream: Any, length: int, B: int, d: Any,
         out[1, t] = table.power[step + 1] * d[t] + table.m[length, step + 1] * p[t] + total(e * after)
 
 
-@kernel
+@inner_kernel
 def free_norms(
     span: Any, table: Any, stream: Any, length: int, B: int, n: int, d: Any, p: Any, norms: Any
 ) -> None:

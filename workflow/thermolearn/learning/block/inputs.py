@@ -73,7 +73,7 @@ def clear_padding(vector: np.ndarray, n: int) -> None:
         vector[i] = 0
 
 
-@inlined
+@kernel(forceinline=True)
 def draw_noise(stream: Any, vector: np.ndarray, n: int) -> None:
     """Fill the first n elements with normals, and any others with zeros."""
     fill_normals(stream, vector)

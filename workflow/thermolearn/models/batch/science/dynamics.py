@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner, jit
 from thermolearn.learning import statuses
 from thermolearn.learning.algorithm import Algorithm
 from thermolearn.learning.breaks import find_breaks
@@ -150,7 +150,7 @@ def _line_integral(
     return total if a < b else -total
 
 
-@jit
+@inner
 def _simpson(address: int, constants: np.ndarray, a: float, b: float, Q: float) -> float:
     """∫F dz from a to b, by Simpson's rule, bisecting towards a jump or kink.
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from thermolearn.core.jit import inner, jit
-from thermolearn.core.simd import kernel
+from thermolearn.core.simd import inner_kernel
 from thermolearn.learning.diffusion import sample_diffusion
 from thermolearn.models.committee.science.averages import RELU, pair_averages
 from thermolearn.models.committee.science.noise import SPARE_FIELDS, Terms, add_gradient, add_terms
@@ -117,7 +117,7 @@ def _add_multiple(factor: float, values: np.ndarray, sums: np.ndarray) -> None:
         sums[i] += factor * values[i]
 
 
-@kernel
+@inner_kernel
 def _fields(y: np.ndarray, constants: Any, orbits: Orbits, c: np.ndarray, s: np.ndarray) -> None:
     """Fill the covariance c = [[Q, R], [Rᵀ, 1]] of the fields, and their weights s in the output's error."""
     orbit_of, (K, fields) = orbits.orbit_of, orbits.orbit_of.shape
@@ -134,7 +134,7 @@ def _fields(y: np.ndarray, constants: Any, orbits: Orbits, c: np.ndarray, s: np.
         s[a] = constants.u if a >= K else -y[orbits.layer[a]] if constants.trained else -constants.v0
 
 
-@kernel
+@inner_kernel
 def _velocity(
     nu: float,
     y: np.ndarray,
@@ -229,7 +229,7 @@ def _dissipation_of_layer(
     return _inverse_form(system)
 
 
-@kernel
+@inner_kernel
 def _inverse_form(system: np.ndarray) -> float:
     """tr(BᵀP⁻¹B) for system = [P | B], by elimination in place. It reads the upper half of the positive P."""
     rows, columns = system.shape

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thermolearn.core.simd import inlined, kernel
+from thermolearn.core.simd import inlined, inner_kernel
 from thermolearn.models.committee.science.quartets import LANES, MOMENTS, SPARE_ROW, average_quartets
 from thermolearn.models.committee.science.symmetry import Symmetry
 
@@ -78,7 +78,7 @@ def _gather(c: np.ndarray, fields: np.ndarray, scratch: np.ndarray) -> None:
                 scratch[4 * p + q, lane] = scratch[4 * q + p, lane] = c[fields[p, lane], fields[q, lane]]
 
 
-@kernel
+@inner_kernel
 def add_terms(
     activation: int, c: np.ndarray, s: np.ndarray, terms: Terms, scratch: np.ndarray, sums: np.ndarray
 ) -> None:
@@ -91,7 +91,7 @@ def add_terms(
             sums[rows[n, 0]] += rows[n, 3] * s[rows[n, 1]] * s[rows[n, 2]] * scratch[rows[n, 4], rows[n, 5]]
 
 
-@kernel
+@inner_kernel
 def add_gradient(
     activation: int,
     c: np.ndarray,

@@ -8,7 +8,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.polynomial import legendre
 
 from thermolearn.core import special
@@ -116,7 +115,7 @@ def around_peak(integrand: Integrand, start: float, length: float) -> tuple[floa
     return start if is_bracketed else math.nan, length
 
 
-@register_jitable(error_model="numpy", fastmath={"contract", "reassoc"})  # so that its sums are vectorised
+@inner(fastmath={"contract", "reassoc"})  # so that its sums are vectorised
 def integrate(integrand: Integrand, start: float, length: float) -> tuple[Cumulants, float]:
     """A filled panel's part of the average and its derivatives, and the size of its highest coefficients."""
     (_, rho, sine, flip, noise), model, across = integrand.sample, integrand.model, integrand.across

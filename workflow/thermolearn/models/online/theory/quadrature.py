@@ -33,7 +33,7 @@ NO_SERIES = np.zeros((0, 3, NODES.size))
 _ROOT_2PI = math.sqrt(2 * math.pi)
 
 
-@jit
+@inner
 def _density(w: float, r: float, s: float, flip: float) -> float:
     """P(w) of w = z/√Q, where r is the student's correlation with the noisy teacher and s = √(1 − r²)."""
     agrees = math.erfc(-r * w / (s * math.sqrt(2.0))) / 2
@@ -111,7 +111,7 @@ def tabulated(address: int, constants: np.ndarray, knots: np.ndarray, flip: floa
     return series
 
 
-@jit
+@inner
 def _within(
     address: int,
     constants: np.ndarray,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from thermolearn.core.jit import jit
+from thermolearn.core.jit import inner, jit
 from thermolearn.learning.gaussian import path_cost_rate
 from thermolearn.models.online.parameters import Setup
 from thermolearn.models.online.theory.averages import CompiledAlgorithm
@@ -65,12 +65,12 @@ def steady_state_spline(setup: Setup, max_rate: float) -> Spline | None:
     return Spline(np.array(rates), precision, weighted_overlap)
 
 
-@jit
+@inner
 def _cubic(c: np.ndarray, interval: int, x: float) -> float:
     return ((c[0, interval] * x + c[1, interval]) * x + c[2, interval]) * x + c[3, interval]
 
 
-@jit
+@inner
 def _rates(
     compiled: CompiledAlgorithm, bath: Bath, spline: Spline, nu: float, v: float, u: float
 ) -> tuple[float, float, float, float]:
@@ -90,7 +90,7 @@ def _rates(
     return motion.v_dot, motion.u_dot, production, path_production
 
 
-@jit
+@inner
 def _segment(
     compiled: CompiledAlgorithm,
     bath: Bath,
