@@ -11,8 +11,10 @@ from typing import Any
 
 from thermolearn.core.errors import InputError
 from thermolearn.core.keys import canonical
+from thermolearn.models import MODELS
 from thermolearn.pipeline.cluster import resources
 from thermolearn.pipeline.config.registry import stages
+from thermolearn.pipeline.rules.workers import model_of
 from thermolearn.pipeline.rules.workflow_run import WorkflowRun, without_traceback
 from thermolearn.pipeline.store.spec import Spec
 from thermolearn.study.records import Stage
@@ -20,6 +22,7 @@ from thermolearn.study.records import Stage
 # Priorities are whole numbers, and the highest runs first.
 _LOWEST_PRIORITY = 2  # above those of tables (1) and figures (0)
 _PRIORITY_PER_SECOND = 10  # tells shards apart whose estimates differ by 0.1 s
+_LONG_SECONDS = 30  # beside a longer shard, the start of a new worker does not count
 _COMPILE_FIRST = 10**9  # more than any estimate gives
 
 
@@ -65,11 +68,16 @@ class ShardJobs:
     def priority(self, wildcards: Any) -> int:
         """Long shards come first, so that no core waits at the end.
 
-        One shard of each stage comes before all others, so that different stages compile at the same time.
+        Short ones go model by model, since a worker serves only one. One shard of each stage comes before all
+        others, so that different stages compile at the same time.
         """
-        seconds = self._spec(wildcards).seconds(self._stages[wildcards.stage])
+        stage = self._stages[wildcards.stage]
+        seconds = self._spec(wildcards).seconds(stage)
+        turns = [None, *MODELS]
+        turn = turns.index(model_of([stage.function])) if seconds < _LONG_SECONDS else len(turns)
         is_first = self._first_shards.get(wildcards.stage) == wildcards.shard
-        return _LOWEST_PRIORITY + round(_PRIORITY_PER_SECOND * seconds) + is_first * _COMPILE_FIRST
+        by_length = round(_PRIORITY_PER_SECOND * (seconds + turn * _LONG_SECONDS))
+        return _LOWEST_PRIORITY + by_length + is_first * _COMPILE_FIRST
 
     def cells_as_text(self, wildcards: Any) -> str:
         return self._spec(wildcards).text

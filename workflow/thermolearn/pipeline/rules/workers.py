@@ -38,7 +38,7 @@ class _Worker:
 
     def __init__(self, computes: bool, functions: Collection[str] = ()) -> None:
         self.computes = computes
-        self.model = _model_of(functions)
+        self.model = model_of(functions)
         self.channel, far_end = socket.socketpair()
         with far_end:
             self.process = subprocess.Popen(
@@ -139,7 +139,7 @@ class Pool:
         if _state_of_sources() != self._sources:
             return _DECLINED
         job = json.loads(message)
-        worker = self._take(_suits_a_computing_worker(**job), _model_of(_stage_functions(job["arguments"])))
+        worker = self._take(_suits_a_computing_worker(**job), model_of(_stage_functions(job["arguments"])))
         status = worker.run_job(message, streams, client)
         with self._lock:
             self._busy.remove(worker)
@@ -168,7 +168,7 @@ def _stage_functions(arguments: list[str]) -> list[str]:
     return [word.removeprefix("--function=") for word in arguments if word.startswith("--function=")]
 
 
-def _model_of(functions: Collection[str]) -> str | None:
+def model_of(functions: Collection[str]) -> str | None:
     return next((model for model in MODELS if any(one.startswith(f"{model}.") for one in functions)), None)
 
 
