@@ -16,7 +16,7 @@ from thermolearn.learning.least_action import banded
 from thermolearn.learning.least_action.expansion import Expansion, expand
 from thermolearn.learning.least_action.hamiltonian import NOISE, WORK, Hamiltonian, X, lagrangian
 
-# About a second, in evaluations of H and not in seconds, so that no result depends on the machine.
+# About 1.5 s, in the units of work of `hamiltonian.py`, so that no result depends on the machine's speed.
 _BUDGET = 8e6
 _MAX_STEPS = 80  # of one descent; it needs some ten
 # At its midpoint, a leap of an overlap r across 0 would look exponentially cheaper than it is. So a segment

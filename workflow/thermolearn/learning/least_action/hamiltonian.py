@@ -8,7 +8,8 @@ rows X and P the function returns H, and it writes ∂H/∂p into the row VELOCI
 NOISE on, as a band (see `banded.py`). The four rows from SPARE on are free for its own use. H is infinite
 where it does not exist.
 
-point[WORK, 0] counts the work so far, in evaluations of a closed form. A slower function adds its excess.
+point[WORK, 0] counts the work so far, in units of about 0.2 µs. A slow function adds its excess over a
+closed form's.
 point[IS_NEARBY, 0] is set while H is only needed for a difference, a tiny step away from the last point at
 which it was not set. A quadrature may then keep its nodes.
 """
@@ -28,6 +29,7 @@ X, P, VELOCITY, WORK, IS_NEARBY, SPARE, NOISE = 0, 1, 2, 3, 4, 5, 9
 _SIGNATURE = types.float64(types.float64[::1], types.float64[:, ::1])
 _call = caller(_SIGNATURE)
 
+_CLOSED_FORM_WORK = 3  # with the solver's own share
 _MAX_ITERATIONS = 200  # of the damped Newton steps for p; they need some ten from p = 0
 _SUFFICIENT_GAIN = 0.1  # the share of its predicted gain that a damped step must bring (Armijo's condition)
 _SHORTEST_LENGTH = 1e-12  # of a damped step, as a share of Newton's
@@ -52,7 +54,7 @@ class Hamiltonian(NamedTuple):
 
 @inner
 def value_at(hamiltonian: Hamiltonian, point: np.ndarray) -> float:
-    point[WORK, 0] += 1
+    point[WORK, 0] += _CLOSED_FORM_WORK
     return _call(hamiltonian.address, (hamiltonian.data, point))
 
 

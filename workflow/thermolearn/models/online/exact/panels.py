@@ -27,7 +27,7 @@ _ROOTS, _WEIGHTS = legendre.leggauss(NODES)
 _SHARES = (1 + _ROOTS) / 2
 # Times the weighted values at the nodes, these give a panel's two highest Legendre coefficients.
 _SECOND_HIGHEST, _HIGHEST = np.array((NODES - 1) * legendre.legvander(_ROOTS, NODES - 1).T[-2:], order="C")
-_PANEL_WORK = 2  # a panel takes as long as this many evaluations of a closed form
+_PANEL_WORK = 2  # the units of work that a panel takes
 _RESCALE_AFTER = 30.0  # the sums' unit is raised once an exponent exceeds it by this much
 _SEARCH_GROWTH, _MAX_SEARCHES = 6.0, 8  # a density that still rises after these has no peak
 _RESOLVED = 1.0  # a peak is found once a neighbouring node is within this many e-folds of it
