@@ -8,6 +8,7 @@ A cold run starts with an empty cache of compiled code. The memory is the peak o
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -109,7 +110,7 @@ def cell(checkout: Checkout) -> dict[str, Cost]:
 
 
 def true_heat(checkout: Checkout) -> dict[str, Cost]:
-    """The first row is a whole process, which starts with no compiled code. The others are processor time."""
+    """The first row is the quickest of three cold processes. The others are processor time."""
     many, few, times = (2, 1, 2) if checkout.small else (16, 8, 100)
     work = {
         "a true cell of the three algorithms": ("cells(named, 1)", f"cells(named, {many})"),
@@ -123,7 +124,11 @@ def true_heat(checkout: Checkout) -> dict[str, Cost]:
     )
     work["a closure cell of `exp(-z**2/(2*Q))`, in a 65 × 65 map"] = bump
     first = "import thermolearn as tl; tl.steady_state('perceptron', 1, 1, exact_heat=True)"
-    costs = {"the first call, which compiles": checkout.python("-c", first, threads=2)}
+    cold = []
+    for _ in range(1 if checkout.small else 3):
+        shutil.rmtree(checkout.folder / "cache", ignore_errors=True)
+        cold.append(checkout.python("-c", first, threads=2))
+    costs = {"the first call, which compiles": min(cold)}
     for label, (prepare, timed) in work.items():
         cost = checkout.python("-c", CALLS.format(prepare=prepare, work=timed))
         costs[label] = cost._replace(seconds=float((checkout.folder / "output").read_text()))

@@ -6,11 +6,12 @@ import re
 import numba
 import pytest
 from numba import types
-from numba.core import cgutils, compiler_lock, cpu
+from numba.core import cgutils, codegen, compiler_lock, cpu
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from folders import ROOT
-from thermolearn.core import compile_cache
+from thermolearn.core import compile_cache, inner_compiler
+from thermolearn.core.jit import inner
 
 pytestmark = pytest.mark.core
 
@@ -19,8 +20,10 @@ def half(x):
     return x / 2
 
 
-@pytest.mark.parametrize("ours", [compile_cache._Cache, compile_cache._CheckedFiles])
-def test_each_method_of_our_cache_classes_overrides_one_with_the_same_arguments(ours):
+@pytest.mark.parametrize(
+    "ours", [compile_cache._Cache, compile_cache._CheckedFiles, inner_compiler._UnoptimisedLibrary]
+)
+def test_each_method_of_our_classes_overrides_one_with_the_same_arguments(ours):
     (base,) = ours.__bases__
     methods = {name: method for name, method in vars(ours).items() if inspect.isfunction(method)}
     assert methods
@@ -49,6 +52,24 @@ def test_a_compiled_function_has_an_address_and_an_entry_point():
     assert hasattr(cpu.CPUTargetOptions, "no_cfunc_wrapper") and hasattr(cpu.CPUTargetOptions, "_nrt")
 
 
+def test_an_inner_function_is_optimised_only_within_its_caller(monkeypatch):
+    @inner
+    def third(x):
+        if x < 0:
+            raise ValueError("negative")
+        return x / 3
+
+    optimised, optimise = [], codegen.CPUCodeLibrary._optimize_final_module
+    outer = numba.njit(lambda x: third(x) + 1)
+    numba.njit(half)(1.0)  # Numba's first compilation includes libraries of its own
+    monkeypatch.setattr(
+        codegen.CPUCodeLibrary, "_optimize_final_module", lambda one: optimised.append(one) or optimise(one)
+    )
+    assert outer(6.0) == 3 and len(optimised) == 1
+    with pytest.raises(ValueError, match="negative"):
+        outer(-1.0)
+
+
 def test_the_helpers_of_the_vector_code_exist():
     source = (ROOT / "workflow/thermolearn/core/simd.py").read_text(encoding="utf-8")
     used = re.findall(r"cgutils\.(\w+)", source)
@@ -58,4 +79,4 @@ def test_the_helpers_of_the_vector_code_exist():
 def test_no_other_module_imports_from_numbas_core():
     sources = (ROOT / "workflow").rglob("*.py")
     users = {path.name for path in sources if "numba.core" in path.read_text(encoding="utf-8")}
-    assert users == {"compile_cache.py", "simd.py"}
+    assert users == {"compile_cache.py", "inner_compiler.py", "simd.py"}

@@ -3,7 +3,7 @@
 Numba misses edits in other files, so the folder is named after the module's fingerprint, the processor and
 the compiler's settings. One process compiles while the others wait.
 
-Numba has no public interface for this, so this module alone extends its private cache classes.
+Numba has no public interface for this, so this module extends its private cache classes.
 tests/core/test_numba_names.py lists the names on which it relies.
 """
 

@@ -60,16 +60,12 @@ class _Newton(NamedTuple):
 
     @classmethod
     def of_size(cls, segments: int, stretch: np.ndarray) -> Self:
-        n, nodes = stretch.size, segments + 1
-        vectors, bands = np.empty((2, nodes * n)), np.empty((3, nodes * n, 2 * n))
-        responses, trials, one_segment = (
-            np.empty((nodes, 2 * n, n)),
-            np.empty((2, nodes, n)),
-            np.empty((4, n)),
-        )
-        return cls(
-            *vectors, *bands, responses[1:], responses[0], trials[0], trials[1, 1:], *one_segment, stretch
-        )
+        n, size = stretch.size, (segments + 1) * stretch.size
+        (gradient, step), (positive, curvature, factor) = np.empty((2, size)), np.empty((3, size, 2 * n))
+        responses, trials = np.empty((segments + 1, 2 * n, n)), np.empty((2, segments + 1, n))
+        x_dot, p_step, slope, bend = np.empty((4, n))
+        for_path = gradient, step, positive, curvature, factor, responses[1:], responses[0]
+        return cls(*for_path, trials[0], trials[1, 1:], x_dot, p_step, slope, bend, stretch)
 
 
 class Descent:
