@@ -94,6 +94,8 @@ def peak_switches(loss: Loss, beta: float, Delta: float) -> np.ndarray:
 
     This is Maxwell's construction: the rising fit to z − βΔ·F is flat, at the level m, from peak to peak.
     """
+    if beta * Delta * loss.steepest_rise < 1:
+        return np.zeros((0, 2))
     fit = isotonic_regression(loss.z - beta * Delta * loss.F, weights=np.gradient(loss.z))
     is_separate = (np.diff(fit.blocks) > 1) & (fit.weights > math.sqrt(Delta))
     return np.column_stack([fit.x[fit.blocks[:-1]], Delta / fit.weights])[is_separate]
@@ -105,8 +107,9 @@ def _panel_edges(
     """The rising edges for each m, of which the spare ones coincide, and the first minimum of h."""
     # h is stationary where this equals m. If it does not rise throughout, h can have several minima.
     balance = loss.z - beta * Delta * loss.F
-    from_left = balance if loss.is_convex else np.maximum.accumulate(balance)
-    from_right = balance if loss.is_convex else np.minimum.accumulate(balance[::-1])[::-1]
+    rises = beta * Delta * loss.steepest_rise < 1
+    from_left = balance if rises else np.maximum.accumulate(balance)
+    from_right = balance if rises else np.minimum.accumulate(balance[::-1])[::-1]
     first, last = np.interp(m, from_left, loss.z), np.interp(m, from_right, loss.z)
     # The density is no wider than the Gaussian, unless a concave loss flattens it.
     width = reach * math.sqrt(Delta)

@@ -52,6 +52,9 @@ _WIDEST_PANEL = 3.5  # in t; the nodes of the coarsest resolution then give a Ga
 _NARROWEST_PANEL = 1e-14  # a narrower one would vanish in the rounding of t
 _DISTINCT = 1e-3  # two solutions differ if one of their unknowns does by this much
 _TRAINED_LENGTH = 10  # the search for a second solution starts along the teacher, at this multiple of √Q
+# It ends early if within so many iterations it is back where the first solution's linear equations hold to
+# this share.
+_ITERATIONS_BACK, _LINEAR = 6, 0.2
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,14 @@ def equilibrium(model: Model) -> dict[str, Any]:
     with np.errstate(all="ignore"):
         untrained = _unknowns(1 / model.k, 0.0, 0.0)
         x, jacobian = _solve(model, Averages(model, untrained, _RESOLUTIONS[0]).updated(), _RESOLUTIONS[0])
-        first_found, initial_loss = x, model.loss.gaussian_mean(1 / math.sqrt(model.k))
+        first_found, initial_loss = (x, jacobian), model.loss.gaussian_mean(1 / math.sqrt(model.k))
         for coarser, finer in itertools.pairwise(_RESOLUTIONS):
             rough, fine = _averages(model, coarser, *x), _averages(model, finer, *x)
             is_unstable = fine.instability - 1 > abs(fine.instability - rough.instability)
             accuracy = _UNSTABLE_ACCURACY if is_unstable else _ACCURACY
             values, newton_step = fine.outputs(initial_loss), np.linalg.solve(jacobian, fine.updated() - x)
             if abs(newton_step).max() < accuracy and _agree(values, rough.outputs(initial_loss), accuracy):
-                return values | {"status": _status(fine, first_found, values["Q"])}
+                return values | {"status": _status(fine, *first_found, values["Q"])}
             x, jacobian = _solve(model, x, finer)
     raise SolverError
 
@@ -211,7 +214,7 @@ def _solve(model: Model, x: np.ndarray, resolution: Resolution) -> tuple[np.ndar
     raise SolverError
 
 
-def _status(averages: Averages, x: np.ndarray, Q: float) -> str:
+def _status(averages: Averages, x: np.ndarray, jacobian: np.ndarray, Q: float) -> str:
     """A convex loss has one state, which is replica symmetric. Any other loss is tested for both.
 
     The unknowns x are those of the coarsest resolution, so that its error cannot pass for a second state.
@@ -222,7 +225,16 @@ def _status(averages: Averages, x: np.ndarray, Q: float) -> str:
     if averages.instability >= 1:
         return statuses.REPLICA_UNSTABLE
     with contextlib.suppress(SolverError):
-        trained = _unknowns(averages.Delta, Q, _TRAINED_LENGTH * math.sqrt(Q))
-        if abs(_solve(model, trained, _RESOLUTIONS[0])[0] - x).max() > _DISTINCT:
+        other = _unknowns(averages.Delta, Q, _TRAINED_LENGTH * math.sqrt(Q))
+        for _ in range(_ITERATIONS_BACK):
+            change = _averages(model, _RESOLUTIONS[0], *other).updated() - other
+            distance = abs(other - x).max()
+            if (
+                distance < _CLOSE
+                and abs(np.linalg.solve(jacobian, change) - (other - x)).max() < _LINEAR * distance
+            ):
+                return statuses.OK
+            other = other + change
+        if abs(_solve(model, other, _RESOLUTIONS[0])[0] - x).max() > _DISTINCT:
             return statuses.MULTISTABLE
     return statuses.OK

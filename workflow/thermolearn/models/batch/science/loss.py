@@ -44,6 +44,11 @@ class Loss:
         below, above = np.clip([on_knot - 1, on_knot + 1], 0, self.z.size - 1)
         return np.r_[below, above[abs(self.F[above] - self.F[below]) > _JUMP * abs(self.F[below])]]
 
+    @cached_property
+    def steepest_rise(self) -> float:
+        """The largest slope of F between two grid points, or 0 if the loss is convex."""
+        return 0.0 if self.is_convex else float((np.diff(self.F) / np.diff(self.z)).max())
+
     @property
     def ends_early(self) -> bool:
         """Whether the grid stops at a pole or an undefined value of F, with neither z nor F large."""
