@@ -99,6 +99,30 @@ def test_a_least_action_that_one_start_alone_finds_is_no_value(monkeypatch):
     assert flag.reason.endswith("paths_disagree") and "different least actions" in flag.meaning
 
 
+@pytest.mark.parametrize(
+    ("cell", "lower"),
+    [
+        ({"k": 0.3, "nu": 100, "flip": 0.1}, "late"),
+        ({"k": 0.03, "nu": 30, "drift": 0.01}, "late"),
+        ({"k": 0.195, "nu": 44, "field_noise": 0.36}, "late"),
+        ({"k": 0.116, "nu": 55.7, "field_noise": 0.21}, "early"),
+    ],
+    ids=str,
+)
+def test_the_lower_of_an_early_fall_and_a_late_collapse_counts(monkeypatch, cell, lower):
+    found, starts, alone = (
+        tl.steady_state("perceptron", **cell).nonadiabatic_entropy.item(),
+        potential._STARTS,
+        {},
+    )
+    monkeypatch.setattr(potential, "_LATE_TRIES", 0)
+    for kind in "early", "late":
+        monkeypatch.setattr(potential, "_STARTS", [start for start in starts if start[0] == kind])
+        alone[kind] = tl.steady_state("perceptron", **cell).nonadiabatic_entropy.item()
+    assert found == pytest.approx(alone.pop(lower), rel=1e-5)
+    assert 1.01 * found < alone.popitem()[1]
+
+
 def test_a_least_action_that_an_unfinished_descent_undercuts_is_no_value(monkeypatch):
     refine = potential._refine
 

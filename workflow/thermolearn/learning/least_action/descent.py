@@ -29,8 +29,8 @@ _GOOD_GAIN = 0.25  # as a share of the predicted gain; a quadratic action gives 
 # The magnification is 1 + damping. The damping starts from a share of the last step's, and then rises.
 _LEAST_DAMPING, _MOST_DAMPING, _DAMPING_SHRINK, _DAMPING_GROWTH = 1e-3, 1e30, 30.0, 3.0
 # Over long steps of time, nodes can zigzag around fixed midpoints at almost no action. So the damping also
-# holds each node in place, with this share of a segment's mean action as the stiffness.
-_STIFFNESS = 0.2
+# holds each node in place, with this share of a segment's mean action as its weight.
+_HOLD = 0.2
 _SUFFICIENT_GAIN = 0.05  # the share of its predicted gain that a damped step must bring (Armijo's condition)
 # A step that promises less than the first share of the action gains less than the errors in L can show.
 # It is taken unless the action rises by the second.
@@ -136,7 +136,7 @@ def _descend(
         while trial == math.inf:
             while not move <= radius and damping < _MOST_DAMPING:
                 damping = max(_DAMPING_GROWTH * damping, _LEAST_DAMPING)
-                gain, move = _solve(newton, n, damping, _STIFFNESS * action / segments)
+                gain, move = _solve(newton, n, damping, _HOLD * action / segments)
             if not (move <= radius and radius > _SHORTEST_MOVE):
                 return False, action
             _move(newton, 1.0, x, p, newton.trial_x, newton.trial_p)
@@ -149,7 +149,7 @@ def _descend(
         if action - trial > _GOOD_GAIN * gain:
             radius = min(_LONGEST_MOVE, max(radius, _GROWTH * move))
         action = trial
-        _move(newton, 0.0, newton.trial_x, newton.trial_p, x, p)
+        _move(newton, 0.0, newton.trial_x, newton.trial_p, x, p)  # a copy
     return False, action
 
 
@@ -201,6 +201,7 @@ def _differentiate(
 
     With G and M of `expansion.py`, and the mismatch m = δẋ − δx·G_xp, L changes by p·δẋ + δx·(Mẋ − G_x) to
     first order, and by ½·mᵀH_pp⁻¹m − ½·δxᵀG_xx·δx + δx·M·δẋ to second. The term in m is the positive part.
+    A change δ of the segment's length changes ẋ·dt by slope·δ + bend·δ²/2.
     """
     n, mismatch, shear = p.shape[1], newton.mismatch, expansion.shear
     for m in range(newton.gradient.size):
@@ -231,10 +232,9 @@ def _differentiate(
                     other_sign * newton.slope[other_axis] * shear[axis, other_axis]
                     + slope * shear[other_axis, axis]
                 )
-                if axis == other_axis:
-                    of_shear += 2 * sign * other_sign * newton.bend[axis] * p[i, axis]
+                of_bend = sign * other_sign * newton.bend[axis] * p[i, axis] if axis == other_axis else 0.0
                 newton.curvature[n * i + m, m - other] += (
-                    dt[i] * expansion.G_xx[axis, other_axis] / 4 - of_shear / 2
+                    dt[i] * expansion.G_xx[axis, other_axis] / 4 - of_shear / 2 - of_bend
                 )
             for j in range(n):
                 response[j] += shear[axis, j] / 2
@@ -242,8 +242,8 @@ def _differentiate(
 
 
 @inner
-def _solve(newton: _Newton, n: int, damping: float, stiffness: float) -> tuple[float, float]:
-    """Solve (Hessian + damping·(positive + stiffness))·step = −gradient for the inner nodes.
+def _solve(newton: _Newton, n: int, damping: float, hold: float) -> tuple[float, float]:
+    """Solve (Hessian + damping·(positive + hold))·step = −gradient for the inner nodes.
 
     Returns the gain −gradient·step and the longest move. Both are NaN unless the matrix is positive definite.
     """
@@ -252,7 +252,7 @@ def _solve(newton: _Newton, n: int, damping: float, stiffness: float) -> tuple[f
         newton.step[m] = -newton.gradient[m] if n <= m < last else 0.0
         for d in range(2 * n):
             newton.factor[m, d] = (1 + damping) * newton.positive[m, d] - newton.curvature[m, d]
-        newton.factor[m, 0] += damping * stiffness
+        newton.factor[m, 0] += damping * hold
     if not banded.factorise(newton.factor[n:last]):
         return math.nan, math.nan
     gain, move = banded.solve(newton.factor[n:last], newton.step[n:last]), 0.0

@@ -86,7 +86,11 @@ def expand(hamiltonian: Hamiltonian, point: np.ndarray, p: np.ndarray, result: E
 
 @inner
 def _step_up(hamiltonian: Hamiltonian, point: np.ndarray, p: np.ndarray, result: Expansion, j: int) -> float:
-    """Choose the shear and the step for x_j, and return G after that step. It is NaN if none will do."""
+    """Choose the shear and the step for x_j, and return G after that step. It is NaN if none will do.
+
+    If the whole step is too long, a share of it that is short enough gives the shear. If the step is too long
+    even with that shear, it is shortened for good.
+    """
     share, is_sheared = 1.0, False
     while share * result.steps[j] > _SHORTEST_STEP:
         G, excess = _displaced(hamiltonian, point, p, result, j, j, share), 0.0

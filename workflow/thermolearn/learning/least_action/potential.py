@@ -2,7 +2,7 @@
 
 Paths from several starts descend on a coarse grid of times. Each distinct one is then refined by halving its
 steps, and extrapolated to steps of length 0. The lowest counts only if at least two starts lead to it,
-and no unfinished descent has got below it.
+a late collapse has been tried or ruled out, and no unfinished descent has got below it.
 """
 
 import math
@@ -35,12 +35,28 @@ _FALL_TIMES = 3  # more times 1/k, for each unit by which a variable falls
 _LAST_STEP = 0.3  # of the fastest time scale
 _SEGMENTS_PER_E_FOLD = 2.2
 _SEGMENTS_PER_FALL = 4  # further ones, for each unit by which an overlap falls
-# How quickly each start moves in v and in r, from the slowest sensible rate, 0, to the fastest, 1.
-# The first two bend furthest to either side.
-_STARTS = ((0.0, 1.0), (1.0, 0.0), (0.5, 0.5), (0.0, 0.0), (1.0, 1.0), (0.25, 0.75), (0.75, 0.25))
+# With strong kicks there can be two least paths. An early one falls about as slowly as free weights decay.
+# A late one stays near the steady state until kicks make it collapse. Either can be lower by a third.
+# A start has a kind, and a speed in v and in r, from the slowest sensible, 0, to the fastest, 1.
+_EARLY, _LATE = "early", "late"
+_STARTS = (
+    (_EARLY, 1.0, 0.0),
+    (_LATE, 0.85, 0.85),
+    (_EARLY, 0.0, 1.0),
+    (_LATE, 0.5, 0.0),
+    (_EARLY, 0.5, 0.5),
+    (_LATE, 0.65, 0.65),
+    (_EARLY, 0.0, 0.0),
+    (_EARLY, 1.0, 1.0),
+)
+# A kick shrinks a variance only if its input lies along the weights. That takes the action 1/2 for each unit
+# by which v falls. Late starts are slow to descend, and are left out once a path takes less than this share.
+_COLLAPSE_ACTION = 0.3
+_LATE_TRIES = 3  # if none of so many converges, the early ones decide
 # A coarse grid underestimates the action of a steep path. So three starts are tried again with more nodes.
 _FINER, _FINER_STARTS = 5, 3
 
+_HOPELESS = 1.5  # an unfinished descent that is this many times above a solved one is not refined
 _MAX_RESPACINGS, _MAX_HALVINGS = 5, 6
 _UNDERESTIMATE = 3  # an action that rises by this factor on a finer grid was such an underestimate
 _SHORT_SEGMENT = 0.15  # over such a change of a variable H is nearly quadratic, and any spacing will do
@@ -53,7 +69,8 @@ _FIRST_ORDER = (1.5, 4)  # the factors by which an error shrinks, in one halving
 class Learner(NamedTuple):
     """A Hamiltonian whose variables are logarithms v of variances, and overlaps as r = arsinh(R/unit).
 
-    All vanish in equilibrium. Without kicks a v falls at the rate 2k at most, and an r at the rate k.
+    Each r follows its v. All vanish in equilibrium. Without kicks a v falls at the rate 2k at most, and an r
+    at the rate k.
     """
 
     hamiltonian: Hamiltonian
@@ -67,6 +84,12 @@ class Potential(NamedTuple):
     status: str
     value: float = math.nan
     decay: float = math.nan
+
+
+class _Start(NamedTuple):
+    kind: str
+    x: np.ndarray
+    time_left: np.ndarray
 
 
 class _Refined(NamedTuple):
@@ -153,20 +176,32 @@ def potential(
     rtol, credit = (_PRECISE_DESCENT_RTOL, 1) if precise or with_decay else (_DESCENT_RTOL, _CREDIT)
     goal = _Goal(_LAST_STEP / fast, floor, floor * learner.k, at_end.velocity if with_decay else None, credit)
     descend = Descent(learner.hamiltonian, learner.is_overlap, rtol)
+    variance_falls = (steady - end)[:-1][learner.is_overlap[1:]]
+    collapse = _COLLAPSE_ACTION * variance_falls.min() if variance_falls.size else 0.0
+    return _least(descend, _starts(learner, steady, end, slow, fast), goal, collapse)
 
+
+def _least(descend: Descent, starts: Iterator[_Start], goal: _Goal, collapse: float) -> Potential:
+    """The lowest potential to which the starts lead. No late path has an action below `collapse`."""
     refined: dict[float, _Refined] = {}  # by the action on the coarse grid
-    found = []
-    for path in _starts(learner, descend, steady, end, slow, fast):
-        if math.isfinite(path.action):
+    found: list[Potential] = []
+    least, solved_kinds, late_tries = Potential(UNCONVERGED, math.inf), set(), 0
+    for kind, x, time_left in starts:
+        if kind == _LATE and least.value < collapse:
+            continue
+        late_tries += kind == _LATE
+        path = _Path(descend, x, time_left, np.zeros(x[1:].shape))
+        if math.isfinite(path.action) and (path.converged or path.action < _HOPELESS * least.value):
             same = (action for action in refined if math.isclose(action, path.action, rel_tol=_SAME_PATH))
             if (action := next(same, path.action)) not in refined:
                 refined[action] = _refine(path, goal)
-            if refined[action].potential.status == SOLVED:
-                found.append(refined[action].potential)
+            if (solution := refined[action].potential).status == SOLVED:
+                found.append(solution)
+                solved_kinds.add(kind)
+                least = min(least, solution, key=lambda one: one.value)
         if descend.is_exhausted:
             return Potential(UNCONVERGED)
-        if found:
-            least = min(found, key=lambda one: one.value)
+        if found and (least.value < collapse or len(solved_kinds) == 2 or late_tries >= _LATE_TRIES):
             slack = TOLERANCE * least.value + goal.floor
             is_undercut = any(one.upper_bound < least.value - slack for one in refined.values())
             if sum(one.value <= least.value + slack for one in found) >= 2 and not is_undercut:
@@ -186,12 +221,12 @@ def _quadratic_potential(
 
 
 def _starts(
-    learner: Learner, descend: Descent, steady: np.ndarray, end: np.ndarray, slow: float, fast: float
-) -> Iterator[_Path]:
-    """Descents from curves that bend to either side: on a coarse grid of times, then on a finer one.
+    learner: Learner, steady: np.ndarray, end: np.ndarray, slow: float, fast: float
+) -> Iterator[_Start]:
+    """The curves of `_STARTS`: on a coarse grid of times, then on a finer one.
 
-    Kicks can hardly shrink a variance or an overlap. So where these fall far, no start outruns their free
-    decay, which would take a large action, and the grid is finer for as long as the fall lasts.
+    Where a variance or an overlap falls far, no early start outruns its free decay, and the grid is finer for
+    as long as that fall lasts.
     """
     is_overlap, k, offset, last_step = learner.is_overlap, learner.k, end - steady, _LAST_STEP / fast
     falls = np.maximum(np.where(is_overlap, np.abs(steady) - np.abs(end), -offset), 0)
@@ -206,14 +241,15 @@ def _starts(
     for fineness, starts in (1, _STARTS), (_FINER, _STARTS[:_FINER_STARTS]):
         marks = np.linspace(nodes[-1], 0, 1 + fineness * math.ceil(nodes[-1]))
         time_left = last_step * np.expm1(np.interp(marks, nodes, log_time))
-        for v_speed, r_speed in starts:
-            # Each variable leaves the steady state exponentially, and then moves at a constant speed.
-            rate = slowest * (fastest / slowest) ** np.where(is_overlap, r_speed, v_speed)
-            x = steady + np.sign(offset) * np.log1p(
-                np.expm1(abs(offset)) * np.exp(-time_left[:, None] * rate)
-            )
+        for kind, v_speed, r_speed in starts:
+            speed, t = np.where(is_overlap, r_speed, v_speed), time_left[:, None]
+            if kind == _LATE:  # each variable leaves the steady state exponentially
+                x = steady + offset * np.exp(-t * slow * (fast / slow) ** speed)
+            else:  # and then moves at a constant speed
+                rate = slowest * (fastest / slowest) ** speed
+                x = steady + np.sign(offset) * np.log1p(np.expm1(abs(offset)) * np.exp(-t * rate))
             x[0], x[-1] = steady, end
-            yield _Path(descend, x, time_left, np.zeros((len(x) - 1, end.size)))
+            yield _Start(kind, x, time_left)
 
 
 def _refine(path: _Path, goal: _Goal) -> _Refined:

@@ -22,7 +22,7 @@ from thermolearn.study.records import Stage
 # Priorities are whole numbers, and the highest runs first.
 _LOWEST_PRIORITY = 2  # above those of tables (1) and figures (0)
 _PRIORITY_PER_SECOND = 10  # tells shards apart whose estimates differ by 0.1 s
-_LONG_SECONDS = 30  # beside a longer shard, the start of a new worker does not count
+_LONG_SECONDS = 30  # from here on, a shard's length matters more than the second that a new worker takes
 _COMPILE_FIRST = 10**9  # more than any estimate gives
 
 

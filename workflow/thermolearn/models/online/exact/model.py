@@ -23,7 +23,7 @@ MODEL = np.dtype(
     # parts of the average and of the whole. They serve again while `is_nearby` is set.
     + [("is_nearby", "f8"), ("kept_count", "i8"), ("kept_f", "f8", (2 * MAX_PANELS, NODES))]
     + [(name, "f8", 2 * MAX_PANELS) for name in ("kept_start", "kept_length", "kept_log_part")]
-    + [("kept_log_whole", "f8")]
+    + [("kept_log_sum", "f8")]
     + [("work", "f8")]  # of the last K, in the units of `least_action`
     # The z between which F is smooth. If F reads Q, they hold for the Q beside them.
     + [("reads_Q", "i8"), ("knots_Q", "f8"), ("knot_count", "i8"), ("knots", "f8", MAX_KNOTS)]

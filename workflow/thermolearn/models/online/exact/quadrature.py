@@ -64,7 +64,7 @@ def cumulants(data: np.ndarray, sample: Sample, nu: float, c: float, a: float, b
         for half in range(2 if is_formula else 1):
             if not _add_side(integrand, 2.0 * half - 1):
                 return divergent()
-        model.kept_log_whole = model.log_unit + math.log(sums[0])
+        model.kept_log_sum = model.log_unit + math.log(sums[0])
     total = Cumulants(
         sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7], sums[8], sums[9]
     )
@@ -126,7 +126,7 @@ def _keep_panel(integrand: Integrand, start: float, length: float, part: float) 
 def _add_kept_panels(integrand: Integrand) -> None:
     model, width = integrand.model, integrand.sample.width
     for i in range(model.kept_count):
-        if model.kept_log_part[i] > model.kept_log_whole + _LOG_INVISIBLE:
+        if model.kept_log_part[i] > model.kept_log_sum + _LOG_INVISIBLE:
             start, length = model.kept_start[i] / width, model.kept_length[i] / width
             for j in range(NODES):
                 model.f[j] = model.kept_f[i, j]
