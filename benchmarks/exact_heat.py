@@ -42,13 +42,14 @@ def main() -> None:
     others = ["perceptron", "adatron"]
     row("`flip` = 0.1", others, centres(10), centres(10), flip=0.1)
     row("`drift` = 0.1", ["hebbian", *others], centres(8), centres(8), drift=0.1)
+    row("AdaTron at k = 0.003 to 0.03, ν = 2 to 3.1", "adatron", [0.003, 0.01, 0.03], np.linspace(2, 3.1, 23))
     row("3 eigenvalues", others, centres(6), centres(6), spectrum=[0.4, 1, 1.6])
     power_law = 1 / np.arange(1, 785)
     row(
         "784 eigenvalues, falling as 1/i",
         "perceptron",
-        [0.1, 1],
-        [1, 4],
+        centres(4),
+        centres(4),
         spectrum=power_law / power_law.mean(),
     )
     row("the Perceptron at k = 10⁻⁴, ν = 1000", "perceptron", 1e-4, 1000)

@@ -12,6 +12,7 @@ from scipy.special import log_ndtr, logsumexp, ndtr
 import thermolearn as tl
 from folders import ROOT
 from thermolearn.learning.algorithm import NAMED, resolve
+from thermolearn.learning.least_action import descent
 from thermolearn.learning.least_action.hamiltonian import (
     IS_NEARBY,
     NOISE,
@@ -252,6 +253,16 @@ def test_merged_eigenvalues_give_the_value_of_all(monkeypatch):
     whole = tl.steady_state("adatron", 1, 1, spectrum=spectrum)
     assert merged.efficiency.item() == pytest.approx(whole.efficiency.item(), rel=1e-5)
     assert merged.efficiency != whole.efficiency
+
+
+@pytest.mark.slow
+def test_eleven_merged_modes_of_a_steep_spectrum_are_as_close_as_sixteen(monkeypatch):
+    spectrum = np.arange(1, 785) ** -1.2
+    cell = {"algorithm": "perceptron", "k": 1, "nu": 10, "spectrum": spectrum / spectrum.mean()}
+    found = tl.steady_state(**cell).nonadiabatic_entropy.item()
+    monkeypatch.setattr(merging, "_COUNTS", (11, 16))
+    monkeypatch.setattr(descent, "_BUDGET", 1e8)
+    assert found == pytest.approx(tl.steady_state(**cell).nonadiabatic_entropy.item(), rel=1e-5)
 
 
 def test_a_vanishing_drift_changes_nothing():

@@ -20,6 +20,8 @@ from thermolearn.models.online.structured.trajectory import SpectrumSolver
 
 _COUNTS = (3, 4, 5, 6, 8, 11, MAX_MODES)  # of modes, tried in turn
 _TOLERANCE = 5e-6  # between the productions of two successive counts, like that of the least action itself
+# From this count on, each is over ten times closer than the one before, and may differ from it by more.
+_MANY, _TOLERANCE_OF_MANY = 11, 5e-5
 _EXHAUSTED = 1e-7  # of the range of y: what is left of the distribution is narrower than this
 
 
@@ -37,7 +39,8 @@ def with_merged_modes(
         values, status = solve(few, probes)
         if (status != SOLVED).any():
             raise SolverError(status[status != SOLVED][0])
-        if few is modes or np.allclose(values, before, rtol=_TOLERANCE, atol=0):
+        tolerance = _TOLERANCE if count < _MANY else _TOLERANCE_OF_MANY
+        if few is modes or np.allclose(values, before, rtol=tolerance, atol=0):
             return (values, status) if np.array_equal(probes, times) else solve(few, times)
         before = values
     raise SolverError
