@@ -38,9 +38,12 @@ def cells(algorithm, points, exact_heat=True):
 def course(times):
     return tl.time_course("perceptron", 1, 4, np.linspace(0.05, 5, times), exact_heat=True).k.size
 {prepare}
-start = time.process_time()
-count = {work}
-print((time.process_time() - start) / count)
+seconds = []
+while len(seconds) < 5 and sum(seconds) < 10:  # the quickest counts
+    start = time.process_time()
+    count = {work}
+    seconds.append(time.process_time() - start)
+print(min(seconds) / count)
 """
 
 

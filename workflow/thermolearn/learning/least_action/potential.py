@@ -51,7 +51,7 @@ _STARTS = (
 )
 # A kick shrinks a variance only if its input lies along the weights. That takes the action 1/2 for each unit
 # by which v falls. Late starts are slow to descend, and are left out once a path takes less than this share.
-_COLLAPSE_ACTION = 0.3
+_COLLAPSE_ACTION = 0.4
 _LATE_TRIES = 3  # if none of so many converges, the early ones decide
 # A coarse grid underestimates the action of a steep path. So three starts are tried again with more nodes.
 _FINER, _FINER_STARTS = 5, 3
