@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +29,7 @@ ADDRESS = "THERMOLEARN_WORKERS"  # the variable that tells a job where the pool 
 # next job compiles. The libraries and the compiled code of one model take up to 280 MB.
 MAX_BYTES = 292e6
 _SMALL_TABLE_BYTES = 5e6  # so few bytes of shards fit beside the compiler, within the limit above
+START_SECONDS = 1.0  # a worker takes longer than this to load its libraries and compiled code
 _DECLINED = b"alone\n"  # in place of an exit status: the job is to do its own work
 _STATUS_BYTES = 16  # enough for an exit status and its newline
 
@@ -87,6 +88,7 @@ class Pool:
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._lock = threading.Lock()
+        self._turn_to_compute: AbstractContextManager[object] = nullcontext()
         self._sources = _state_of_sources()
         self._folder = tempfile.TemporaryDirectory(prefix="tl")  # only this user can enter it
         atexit.register(self.close)
@@ -106,6 +108,10 @@ class Pool:
         listener.listen(socket.SOMAXCONN)
         os.environ[ADDRESS] = address
         threading.Thread(target=self._accept, args=[listener], daemon=True).start()
+
+    def compute_in_one_worker(self) -> None:
+        """For so little work that a job waits less for its turn than for a second worker."""
+        self._turn_to_compute = threading.Lock()
 
     def warm_up(self, computes: bool, functions: Collection[str]) -> None:
         """If there is room, start a worker that imports these while it waits for its first job."""
@@ -139,15 +145,20 @@ class Pool:
         if _state_of_sources() != self._sources:
             return _DECLINED
         job = json.loads(message)
-        worker = self._take(_suits_a_computing_worker(**job), model_of(_stage_functions(job["arguments"])))
-        status = worker.run_job(message, streams, client)
+        computes = _suits_a_computing_worker(**job)
+        with self._turn_to_compute if computes else nullcontext():
+            worker = self._take(computes, model_of(_stage_functions(job["arguments"])))
+            status = worker.run_job(message, streams, client)
+            self._give_back(worker, status)
+        return status
+
+    def _give_back(self, worker: _Worker, status: bytes) -> None:
         with self._lock:
             self._busy.remove(worker)
             if status == b"0\n" and worker.is_reusable:
                 self._idle.insert(0, worker)
             else:
                 worker.end()
-        return status
 
     def _take(self, computes: bool, model: str | None) -> _Worker:
         with self._lock:

@@ -183,7 +183,13 @@ class Workload:
             return
         gathers = [request.function for request in self.requests.to_gather if self.is_due(request)][:1]
         shards = {spec.name: stage.chain for stage, spec in self.plan.to_compute}
-        for chain in list(shards.values())[:cores] or [()] * len(gathers):
+        chains = list(shards.values())
+        models = {workers.model_of([stage.function]) for chain in chains for stage in chain}
+        seconds = sum(spec.seconds(stage) for stage, spec in self.plan.to_compute)
+        if len(models) == 1 and seconds < workers.START_SECONDS:
+            pool.compute_in_one_worker()
+            chains = [tuple(stage for chain in chains for stage in chain)]
+        for chain in chains[:cores] or [()] * len(gathers):
             pool.warm_up(computes=True, functions=[*(stage.function for stage in chain), *gathers])
         if not self.is_done:
             drawn = (self.config.studies[name].chosen_figures for name in self.studies_to_draw)
