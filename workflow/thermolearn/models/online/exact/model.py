@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numba import from_dtype
+from numba.extending import intrinsic
 
-from thermolearn.core.jit import inner
 from thermolearn.learning.knots import MAX_KNOTS
 
 MAX_MODES = 16  # the solver's time grows as their cube
@@ -31,6 +32,15 @@ MODEL = np.dtype(
 MODEL_SIZE = MODEL.itemsize // 8
 
 
-@inner
-def model_in(data: np.ndarray) -> Any:
-    return data[:MODEL_SIZE].view(MODEL)[0]
+def _model_in(typing_context: Any, data: Any) -> Any:
+    """In compiled code, the record at the start of `data`. NumPy's `view` would take 0.4 s to compile."""
+    record = from_dtype(MODEL)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        return builder.bitcast(start, context.get_value_type(record))
+
+    return record(data), generate
+
+
+model_in: Any = intrinsic(_model_in)
